@@ -1,0 +1,1 @@
+"""Labelled images in their published layouts, and rendered cracks."""

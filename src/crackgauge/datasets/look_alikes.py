@@ -1,0 +1,164 @@
+"""Things on walls that are not cracks and look like them. Each draws itself and returns where it hides the wall."""
+
+import string
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from crackgauge.datasets.strokes import (
+    Random,
+    blurred,
+    clouds,
+    log_uniform,
+    paint,
+    ribbon,
+    shade,
+    shifted,
+    through,
+    wiggle,
+)
+
+
+def _line(rng: Random, shape: tuple[int, ...], bend: float = 0, heading: float | None = None) -> np.ndarray:
+    """A smooth line long enough to cross the picture."""
+    count = 3 * max(shape[:2])
+    heading = rng.uniform(0, 2 * np.pi) if heading is None else heading
+    return through(rng, shape, heading + bend * np.cumsum(wiggle(rng, count, log_uniform(rng, 60, 300))))
+
+
+def _band(rng: Random, shape: tuple[int, ...], points: np.ndarray, width: float, ragged: float = 0) -> np.ndarray:
+    sides = (width / 2 * np.exp(ragged * wiggle(rng, len(points), rng.uniform(2, 9))) for _ in range(2))
+    return ribbon(shape, points, *sides)
+
+
+def _colour(rng: Random) -> np.ndarray:
+    """Black, a grey or any colour."""
+    return [rng.uniform(5, 50) + rng.uniform(0, 12, 3), np.full(3, rng.uniform(40, 250)), rng.uniform(0, 230, 3)][
+        rng.integers(3)
+    ]
+
+
+def _patchy(rng: Random, shape: tuple[int, ...], amount: float) -> np.ndarray:
+    return (1 + amount * (clouds(rng, shape, 30) + clouds(rng, shape, 4))).clip(0, 1.3)
+
+
+def joints(rng: Random, picture: np.ndarray) -> np.ndarray:
+    """Straight grooves, parallel or at right angles."""
+    heading, width = rng.uniform(0, np.pi), log_uniform(rng, 1, 16)
+    headings = heading + np.pi / 2 * rng.integers(2, size=rng.integers(1, 4))
+    lines = [_line(rng, picture.shape, heading=each) for each in headings]
+    cover = np.max([_band(rng, picture.shape, line, width, rng.uniform(0, 0.4) / width**0.5) for line in lines], axis=0)
+    lip = shifted(cover, rng.normal(0, 1 + width / 2, 2)) * (1 - cover) * rng.uniform(-0.3, 0.3)
+    shade(picture, 1 + lip - rng.uniform(0.25, 0.75) * cover * _patchy(rng, picture.shape, rng.uniform(0, 0.3)))
+    return cover
+
+
+def formwork(rng: Random, picture: np.ndarray) -> np.ndarray:
+    """The broken ridges that boards leave, with a change of tone across them."""
+    heading, cover = rng.uniform(0, np.pi), np.zeros(picture.shape[:2], np.float32)
+    for _ in range(rng.integers(1, 4)):
+        line = _line(rng, picture.shape, heading=heading)
+        line += rng.uniform(0, 0.5) * wiggle(rng, len(line), rng.uniform(3, 12))[:, None] * rng.standard_normal(2)
+        cover = np.maximum(cover, _band(rng, picture.shape, line, log_uniform(rng, 0.8, 6), rng.uniform(0.2, 0.6)))
+    board = ribbon(picture.shape, line, np.zeros(len(line)), np.full(len(line), rng.uniform(20, 150)))
+    ridge = cover - rng.uniform(0, 1) * shifted(cover, rng.normal(0, 2, 2))
+    relief = rng.uniform(0.1, 0.55) * blurred(ridge, log_uniform(rng, 0.4, 1.3)) * _patchy(rng, picture.shape, 0.5)
+    shade(picture, 1 - relief + rng.normal(0, 0.06) * board)
+    return cover
+
+
+def cable(rng: Random, picture: np.ndarray) -> np.ndarray:
+    """A wire, cable or pipe with its sheen and its shadow."""
+    line, width = _line(rng, picture.shape, log_uniform(rng, 0.0003, 0.012)), log_uniform(rng, 1, 28)
+    cover = _band(rng, picture.shape, line, width)
+    shadow = blurred(shifted(cover, rng.normal(0, 2 + width, 2)), log_uniform(rng, 0.6, 5))
+    shade(picture, 1 - rng.uniform(0, 0.6) * shadow)
+    paint(picture, cover, _colour(rng))
+    if width > 4:
+        sheen = _band(rng, picture.shape, line + rng.normal(0, width / 6, 2), width / 4)
+        paint(picture, blurred(sheen, width / 8) * cover * rng.uniform(0, 0.5), np.full(3, 255))
+    return cover
+
+
+def scribble(rng: Random, picture: np.ndarray) -> np.ndarray:
+    """Pencil, chalk, felt pen or spray paint, in the curves that a hand makes."""
+    width, cover = log_uniform(rng, 1, 30), np.zeros(picture.shape[:2], np.float32)
+    for _ in range(rng.integers(1, 4)):
+        count = int(rng.uniform(40, 400))
+        curl = log_uniform(rng, 0.005, 0.08) / max(1, width / 6) * wiggle(rng, count, rng.uniform(20, 80))
+        line = through(rng, picture.shape, rng.uniform(0, 2 * np.pi) + np.cumsum(curl))
+        cover = np.maximum(cover, _band(rng, picture.shape, line, width, rng.uniform(0, 0.1)))
+    cover = blurred(cover, 0.4 + width * rng.uniform(0, 0.3))
+    grain = (1 + rng.uniform(0, 0.5) * clouds(rng, picture.shape, rng.uniform(1.5, 4))).clip(0, 1)
+    paint(picture, cover * grain * rng.uniform(0.35, 1), _colour(rng))
+    return cover
+
+
+def scratches(rng: Random, picture: np.ndarray) -> np.ndarray:
+    cover = np.zeros(picture.shape[:2], np.float32)
+    for _ in range(rng.integers(1, 5)):
+        count = int(rng.uniform(20, 250))
+        line = through(rng, picture.shape, rng.uniform(0, 2 * np.pi) + rng.normal(0, 0.004) * np.arange(count))
+        cover = np.maximum(cover, _band(rng, picture.shape, line, log_uniform(rng, 0.6, 3), 0.2))
+    shade(picture, 1 + rng.uniform(-0.4, 0.5) * cover * _patchy(rng, picture.shape, 0.3))
+    return cover
+
+
+def drips(rng: Random, picture: np.ndarray) -> np.ndarray:
+    """Soft streaks of water, rust or lime. They hide nothing."""
+    heading, width = rng.uniform(0, np.pi), log_uniform(rng, 3, 25)
+    lines = [_line(rng, picture.shape, 0.002, heading) for _ in range(rng.integers(1, 4))]
+    cover = blurred(np.max([_band(rng, picture.shape, line, width, 0.3) for line in lines], axis=0), 1 + width / 5)
+    colour = [(30, 30, 30), (120, 70, 30), (235, 235, 230)][rng.integers(3)]
+    paint(picture, cover * rng.uniform(0.15, 0.6) * _patchy(rng, picture.shape, 0.2), np.array(colour))
+    return np.zeros_like(cover)
+
+
+def board(rng: Random, picture: np.ndarray) -> np.ndarray:
+    """A frame, a sign or a ruler: straight edges, a contact shadow and perhaps ticks."""
+    line = _line(rng, picture.shape)
+    cover = ribbon(picture.shape, line, np.zeros(len(line)), np.full(len(line), log_uniform(rng, 20, 300)))
+    shade(picture, 1 - rng.uniform(0, 0.85) * blurred(shifted(cover, rng.normal(0, 3, 2)), log_uniform(rng, 0.5, 3)))
+    paint(picture, cover * rng.uniform(0.7, 1), _colour(rng))
+    if rng.random() < 0.4:
+        ticks, inward = np.zeros(cover.shape, np.uint8), (line[1] - line[0])[::-1] * (-1, 1)
+        for number, point in enumerate(line[:: rng.integers(4, 20)]):
+            ends = np.rint([point, point + inward * (18 if number % 5 == 0 else 10)]).astype(np.int32)
+            cv2.polylines(ticks, [ends], False, 255, 1, cv2.LINE_AA)
+        shade(picture, 1 - ticks * np.float32(0.8 / 255))
+    return cover
+
+
+def writing(rng: Random, picture: np.ndarray) -> np.ndarray:
+    height, width = picture.shape[:2]
+    letters = np.zeros((height, width), np.uint8)
+    text = "".join(rng.choice(list(string.ascii_letters + string.digits * 3 + "/-+"), 8))
+    origin, size = (int(rng.integers(-width // 2, width // 2)), int(rng.integers(height))), log_uniform(rng, 0.5, 4)
+    cv2.putText(letters, text, origin, int(rng.integers(8)), size, 255, 1, cv2.LINE_AA)
+    cover = np.rot90(letters, 2 * rng.integers(2)).astype(np.float32) / 255
+    paint(picture, cover * rng.uniform(0.4, 1), _colour(rng))
+    return cover
+
+
+def pores(rng: Random, picture: np.ndarray) -> np.ndarray:
+    """Air voids, tie holes and specks of dirt."""
+    size = log_uniform(rng, 3, 30)
+    field = clouds(rng, picture.shape, size) + 0.25 * clouds(rng, picture.shape, max(size / 3, 1.5))
+    cover = ((field - rng.uniform(1.6, 2.3)) * size / 2).clip(0, 1)
+    shade(picture, 1 - rng.uniform(0.3, 0.9) * cover + 0.2 * shifted(cover, rng.normal(0, 1.5, 2)) * (1 - cover))
+    return cover
+
+
+def patches(rng: Random, picture: np.ndarray) -> np.ndarray:
+    """Hard shadows, damp or old paint: a jagged edge, with no gap at it. They hide nothing."""
+    field = sum(clouds(rng, picture.shape, size) * size / 100 for size in (100, 30, rng.uniform(3, 12)))
+    cover = blurred(np.greater(field, rng.normal(0.2, 0.5)).astype(np.float32), log_uniform(rng, 0.5, 5))
+    shade(picture, 1 - rng.uniform(-0.3, 0.75) * cover)
+    return np.zeros_like(cover)
+
+
+LOOK_ALIKES: list[Callable[[Random, np.ndarray], np.ndarray]] = [
+    *[joints, formwork, cable, scribble, patches] * 2,
+    *[scratches, drips, board, writing, pores],
+]

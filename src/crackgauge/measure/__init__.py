@@ -1,0 +1,1 @@
+"""Centre lines, segments and widths, all in pixels."""

@@ -1,0 +1,57 @@
+"""What a photo's EXIF and XMP say about the camera that took it."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Self
+
+from PIL import ExifTags, Image
+
+_MM_PER_RESOLUTION_UNIT = {2: 25.4, 3: 10.0, 4: 1.0, 5: 0.001}
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Each field is None where the file is silent, or says zero for "unknown"."""
+
+    name: str | None = None
+    focal_mm: float | None = None
+    focal_35mm: float | None = None
+    sensor_px_per_mm: float | None = None
+    digital_zoom: float | None = None
+    recorded_size: tuple[float, float] | None = None
+    """The width and height that the camera wrote, which editors often leave as they were."""
+    laser_range_m: float | None = None
+
+    @classmethod
+    def of(cls, image: Image.Image) -> Self:
+        exif, tag = image.getexif(), ExifTags.Base
+        tags = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
+        width, height = _positive(tags.get(tag.ExifImageWidth)), _positive(tags.get(tag.ExifImageHeight))
+        resolution = _positive(tags.get(tag.FocalPlaneXResolution))
+        unit = _MM_PER_RESOLUTION_UNIT.get(tags.get(tag.FocalPlaneResolutionUnit, 2))
+        xmp = str(image.info.get("xmp", ""))
+        laser_works = _xmp_field(xmp, "LRFStatus") == "Normal"
+        return cls(
+            name=" ".join(str(tags.get(key, "")).strip("\0 ") for key in (tag.Make, tag.Model)).strip() or None,
+            focal_mm=_positive(tags.get(tag.FocalLength)),
+            focal_35mm=_positive(tags.get(tag.FocalLengthIn35mmFilm)),
+            sensor_px_per_mm=resolution / unit if resolution and unit else None,
+            digital_zoom=_positive(tags.get(tag.DigitalZoomRatio)),
+            recorded_size=(width, height) if width and height else None,
+            laser_range_m=_positive(_xmp_field(xmp, "LRFTargetDistance")) if laser_works else None,
+        )
+
+
+def _positive(value: object) -> float | None:
+    try:
+        number = float(value)  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        return None
+    return number if 0 < number < math.inf else None
+
+
+def _xmp_field(xmp: str, name: str) -> str | None:
+    """A DJI field, written as an attribute or as an element."""
+    match = re.search(rf'drone-dji:{name}(?:="|>)([^"<]*)', xmp)
+    return match[1] if match else None

@@ -1,0 +1,99 @@
+"""The one reader of masks: any usual encoding in, a boolean array that lies on the upright photo out."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from crackgauge.errors import PhotoError
+from crackgauge.photo.read import Photo, exif_orientation, open_picture, turn_upright
+
+MAX_CLASSES = 8  # more levels than this are soft edges or JPEG noise, not classes
+BLACK_ON_WHITE = 0.9  # a mask this bright has its cracks drawn dark
+
+
+def read_mask(path: Path, crack_level: int | None = None) -> np.ndarray:
+    """Read a mask at its own size. `crack_level` names the crack's grey level where there are several classes."""
+    try:
+        with open_picture(path) as image:
+            image.load()
+            levels = _levels(image)
+            if crack_level is not None:
+                mask = levels == crack_level
+            else:
+                mask = _threshold(levels, lossy=image.format == "JPEG")
+                _refuse_several_colours(image)
+            return turn_upright(mask.view(np.uint8), exif_orientation(image)).view(bool)
+    except PhotoError as error:
+        raise PhotoError(f"mask {path.name}: {error}") from error
+
+
+def _levels(image: Image.Image) -> np.ndarray:
+    """One number a pixel: the grey level, or the brightest channel, dimmed by transparency."""
+    if image.mode in ("L", "F") or image.mode.startswith("I"):
+        return np.asarray(image)
+    rgba = np.asarray(image.convert("RGBA"))
+    brightest, alpha = np.maximum(np.maximum(rgba[..., 0], rgba[..., 1]), rgba[..., 2]), rgba[..., 3]
+    if alpha.min() == 255:
+        indices_only = image.mode == "P" and brightest.min() == brightest.max()
+        return np.asarray(image) if indices_only else brightest
+    painted = np.minimum(brightest, alpha)
+    return painted if painted.any() else alpha  # black strokes on a clear layer
+
+
+def _threshold(levels: np.ndarray, lossy: bool) -> np.ndarray:
+    low, high = float(levels.min()), float(levels.max())
+    if low == high:
+        if high in (0, 1):  # 1 is the background where cracks are 2
+            return np.zeros(levels.shape, bool)
+        raise PhotoError(f"every pixel is {high:g}, so crack and background cannot be told apart")
+    if lossy and high - low < 32:
+        raise PhotoError(f"a JPEG cannot keep labels as close as {low:g} and {high:g} apart; save it as PNG")
+    between = np.unique(levels[(levels > low) & (levels < high)])
+    if not lossy and 0 < len(between) <= MAX_CLASSES - 2:
+        listed = ", ".join(f"{level:g}" for level in (low, *between, high))
+        raise PhotoError(f"it has the levels {listed}, and which of them is crack is not clear; keep two")
+    mask = levels > (low + high) / 2
+    return ~mask if np.count_nonzero(mask) > BLACK_ON_WHITE * mask.size else mask
+
+
+def _refuse_several_colours(image: Image.Image) -> None:
+    if image.mode in ("P", "RGB", "RGBA") and image.format != "JPEG":
+        colours = image.convert("RGB").getcolors(MAX_CLASSES) or []
+        if len(colours) > 2:
+            raise PhotoError(f"it has {len(colours)} colours, and which of them is crack is not clear; keep two")
+
+
+def fit_mask(mask: np.ndarray, photo: Photo) -> np.ndarray:
+    """Bring a mask of another size, or one drawn on the photo as stored, onto the upright photo."""
+    readings = [mask.astype(bool).view(np.uint8)]
+    if photo.orientation != 1:
+        readings.append(turn_upright(readings[0], photo.orientation))
+    fitting = [_resized(reading, photo.shape) for reading in readings if _same_proportions(reading, photo.shape)]
+    if not fitting:
+        sizes = f"{mask.shape[1]} x {mask.shape[0]} does not fit the photo's {photo.shape[1]} x {photo.shape[0]}"
+        raise PhotoError(f"the mask's size of {sizes}")
+    if len(fitting) == 1 or np.array_equal(*fitting):
+        return fitting[0]
+    relief = cv2.absdiff(photo.grey, cv2.blur(photo.grey, (101, 101)))
+    first, second = (float(relief[reading].mean()) for reading in fitting)
+    if max(first, second) <= 1.5 * min(first, second):
+        raise PhotoError(
+            f"the photo is turned by its EXIF orientation ({photo.orientation}), and the mask may have been drawn"
+            " before or after turning; save both upright"
+        )
+    return fitting[second > first]
+
+
+def _same_proportions(mask: np.ndarray, shape: tuple[int, int]) -> bool:
+    """To within the rounding of the mask's sides."""
+    return abs(mask.shape[0] * shape[1] - mask.shape[1] * shape[0]) <= max(*shape, *mask.shape)
+
+
+def _resized(mask: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    if mask.shape == shape:
+        return mask.view(bool)
+    if mask.shape[0] > shape[0]:  # any trace counts, or a thin line would vanish
+        return cv2.resize(mask * 255, shape[::-1], interpolation=cv2.INTER_AREA) > 0
+    return cv2.resize(mask * 255, shape[::-1], interpolation=cv2.INTER_LINEAR) > 100

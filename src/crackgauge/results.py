@@ -1,0 +1,5 @@
+from pydantic import BaseModel
+class ModelInfo(BaseModel):
+    name: str
+    sha256: str
+    threshold: float

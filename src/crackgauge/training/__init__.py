@@ -1,0 +1,1 @@
+"""Networks, losses, recipes and export to ONNX: the only package that imports torch."""

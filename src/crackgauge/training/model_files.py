@@ -1,0 +1,61 @@
+"""A network's two files: ONNX to run it, safetensors to train it further. Neither can hold code."""
+
+import io
+import warnings
+from pathlib import Path
+
+import onnx
+import torch
+from pydantic import ValidationError
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor, nn
+
+from crackgauge.detect.network import METADATA_KEY, ModelMetadata
+from crackgauge.errors import ModelError
+from crackgauge.files import write_file
+from crackgauge.training.network import STRIDE, MorphUNet, NetworkConfig
+
+
+class _Deployed(nn.Module):
+    def __init__(self, network: MorphUNet) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, image: Tensor) -> Tensor:
+        return self.network.outputs(image.permute(0, 3, 1, 2).float())[0].sigmoid()
+
+
+def save_onnx(network: MorphUNet, metadata: ModelMetadata, path: Path) -> None:
+    """Export a network that is on the CPU."""
+    buffer, example = io.BytesIO(), torch.zeros(1, 2 * STRIDE, 2 * STRIDE, 3, dtype=torch.uint8)
+    # The tracing exporter takes a second where the default one takes many, and every validation exports.
+    with torch.no_grad(), torch.autocast("cpu", enabled=False), warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            _Deployed(network).eval(),
+            (example,),
+            buffer,  # type: ignore[arg-type]
+            input_names=["image"],
+            output_names=["probability"],
+            dynamic_axes={"image": {1: "height", 2: "width"}, "probability": {2: "rows", 3: "columns"}},
+            opset_version=17,
+            dynamo=False,
+        )
+    model = onnx.load_from_string(buffer.getvalue())
+    onnx.helper.set_model_props(model, {METADATA_KEY: metadata.model_dump_json()})
+    write_file(path, model.SerializeToString())
+
+
+def save_weights(network: MorphUNet, path: Path) -> None:
+    tensors = {name: tensor.contiguous() for name, tensor in network.state_dict().items()}
+    write_file(path, save(tensors, {METADATA_KEY: network.config.model_dump_json()}))
+
+
+def load_weights(path: Path) -> MorphUNet:
+    try:
+        with safe_open(path, "pt") as file:
+            network = MorphUNet(NetworkConfig.model_validate_json((file.metadata() or {})[METADATA_KEY]))
+            network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+    except (OSError, SafetensorError, KeyError, ValidationError, RuntimeError) as error:
+        raise ModelError(f"{path} is missing, damaged, or not the model.safetensors of a crackgauge run") from error
+    return network

@@ -1,0 +1,95 @@
+"""A recipe: everything that decides a training run, as a TOML file."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+
+from crackgauge.errors import UsageError
+from crackgauge.training.network import STRIDE, NetworkConfig
+
+RECIPES = Path(__file__).parent / "recipes"
+DEFAULT_RECIPE = "fine-tune"
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Source(_Strict):
+    """One set of pictures."""
+
+    path: str = "."
+    """Below the folder given as `--data`."""
+    share: float = Field(1, ge=0)
+    """Its weight when crops are drawn. With 0 the whole set is validation."""
+    sound: bool = False
+    """The pictures have no labels and no cracks."""
+    hold_out: str | None = None
+    """A text file below `--data` that lists file names or source photos never to be used."""
+    source_photo: re.Pattern[str] | None = None
+    """A pattern for a picture's name whose first matching group is its source photo."""
+    limit: PositiveInt | None = None
+    despeckle: bool = False
+    """The masks are fringed with JPEG noise that was set to white."""
+    zoom: tuple[PositiveFloat, PositiveFloat] = (0.7, 1.5)
+    rendered_cracks: float = Field(0, ge=0, le=1)
+    """The share of its crops that a crack is rendered into."""
+    tolerance: PositiveFloat = 4
+    """Of clIoU in validation, in pixels."""
+    validation_weight: float = Field(1, ge=0)
+
+
+class Augmentation(_Strict):
+    """Each is the share of crops that it applies to. All crops are mirrored and turned by quarters."""
+
+    any_angle: float = Field(0.6, ge=0, le=1)
+    light: float = Field(0.9, ge=0, le=1)
+    camera: float = Field(0.5, ge=0, le=1)
+    look_alikes: float = Field(0, ge=0, le=1)
+
+
+class Recipe(_Strict):
+    name: str
+    start_from: str = "imagenet"
+    """"imagenet" for a pretrained encoder, "scratch", a shipped method, or the `model.safetensors` of a run."""
+    network: NetworkConfig | None = None
+    """Only when starting from "imagenet" or "scratch"; trained weights bring their own."""
+    sources: tuple[Source, ...] = Field((Source(),), min_length=1)
+    labels: Literal["as-drawn", "thickened", "centre-line"] = "thickened"
+    augmentation: Augmentation = Augmentation()
+    crop: int = Field(192, ge=2 * STRIDE, multiple_of=STRIDE)
+    batch: PositiveInt = 16
+    steps: PositiveInt
+    minutes: PositiveFloat
+    """The run ends at `steps` or at this time, whichever comes first, and its learning rate falls in time for both."""
+    learning_rate: PositiveFloat = 0.002
+    weight_decay: float = Field(0.02, ge=0)
+    cross_entropy: float = Field(1, ge=0)
+    """Its weight beside the Dice loss. The paper has none."""
+    validation_share: float = Field(0.15, gt=0, lt=1)
+    """Of the source photos, where a set has no validation split."""
+    validation_limit: PositiveInt = 100
+    """Pictures from each source."""
+    validations: PositiveInt = 8
+    select_by: Literal["cliou", "f1"] = "cliou"
+    shrinks: tuple[PositiveInt, ...] = Field((1,), min_length=1)
+    """The finished model looks at each photo shrunk by each of these factors."""
+    seed: int = Field(0, ge=0)
+
+
+def read_recipe(name_or_path: str | Path = DEFAULT_RECIPE) -> Recipe:
+    """Read a TOML file, or one of the package's recipes by name."""
+    packaged = {path.relative_to(RECIPES).with_suffix("").as_posix(): path for path in sorted(RECIPES.rglob("*.toml"))}
+    path = packaged.get(str(name_or_path), Path(name_or_path))
+    if not path.is_file():
+        raise UsageError(f"the recipe {name_or_path} is neither a file nor one of: {', '.join(packaged)}")
+    try:
+        return Recipe.model_validate({"name": path.stem, **tomllib.loads(path.read_text("utf-8-sig"))})
+    except ValidationError as error:
+        faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        raise UsageError(f"{path}: {faults}") from error
+    except ValueError as error:
+        raise UsageError(f"{path} is not TOML in UTF-8: {error}") from error

@@ -1,0 +1,112 @@
+"""A training run from its recipe to its model files. Started again on the same folder, it resumes."""
+
+import json
+import logging
+import shutil
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from pathlib import Path
+from typing import Literal
+
+import lightning
+import torch
+from lightning.pytorch.callbacks import ModelCheckpoint
+
+from crackgauge.detect.detector import METHODS
+from crackgauge.errors import UsageError
+from crackgauge.files import write_file
+from crackgauge.training.crops import Crops
+from crackgauge.training.learner import Learner
+from crackgauge.training.model_files import load_weights
+from crackgauge.training.network import MorphUNet, NetworkConfig
+from crackgauge.training.recipe import Recipe
+from crackgauge.training.splitting import Split, split_sources
+
+CHECKPOINT_EVERY = timedelta(seconds=30)
+_FROM_NOTHING = ("imagenet", "scratch")
+
+
+def train(recipe: Recipe, data: Path, run: Path, devices: int | None = None, say: Callable[[str], None] = print) -> Path:
+    """Train, and return the path of the ONNX file. By default every GPU is used, or else the CPU."""
+    logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
+    logging.getLogger("timm").setLevel(logging.ERROR)
+    warnings.filterwarnings("ignore", module="lightning")
+    torch.manual_seed(recipe.seed)
+    trainer = lightning.Trainer(
+        devices=devices or "auto",
+        precision=_precision(),
+        max_steps=recipe.steps,
+        max_epochs=1,
+        gradient_clip_val=5,
+        logger=False,
+        enable_model_summary=False,
+        enable_progress_bar=sys.stdout.isatty(),
+        callbacks=[ModelCheckpoint(run, "checkpoint", train_time_interval=CHECKPOINT_EVERY, enable_version_counter=False)],
+    )
+    say = say if trainer.is_global_zero else lambda text: None
+    network, splits = _starting_network(recipe), split_sources(recipe, data)
+    _claim(run, recipe, splits, data)
+    checkpoint, scratch = run / "checkpoint.ckpt", run / f"scratch-{trainer.global_rank}"
+    if (run / "finished").exists():
+        say("This run has finished already.")
+        return run / "model.onnx"
+    _report_audit(splits, run, say)
+    scratch.mkdir(exist_ok=True)
+    try:
+        learner = Learner(network, Crops(recipe, splits, scratch / "pictures"), splits, run, say)
+        if checkpoint.exists():
+            say("Resuming from the last checkpoint.")
+        elif recipe.start_from not in _FROM_NOTHING and trainer.is_global_zero:
+            learner.validate_start()
+        trainer.fit(learner, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+    (run / "finished").touch()
+    return run / "model.onnx"
+
+
+def _precision() -> Literal["bf16-mixed", "32-true"]:
+    """bfloat16 where the hardware computes in it; emulated, it is many times slower than float32."""
+    if torch.cuda.is_available():
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported()
+    return "bf16-mixed" if native else "32-true"
+
+
+def _starting_network(recipe: Recipe) -> MorphUNet:
+    if recipe.start_from in _FROM_NOTHING:
+        return MorphUNet(recipe.network or NetworkConfig(), pretrained=recipe.start_from == "imagenet")
+    if recipe.network:
+        raise UsageError(f"the weights of {recipe.start_from} bring their own network; remove [network] from the recipe")
+    return load_weights(METHODS.get(recipe.start_from, Path(recipe.start_from)).with_suffix(".safetensors"))
+
+
+def _claim(run: Path, recipe: Recipe, splits: Sequence[Split], data: Path) -> None:
+    """Record what is trained, and refuse a folder that holds anything else. Only the time limit may change."""
+    pictures = {
+        part: [sample.image.relative_to(data).as_posix() for split in splits for sample in getattr(split, part)]
+        for part in ("training", "validation")
+    }
+    record, path = {"recipe": recipe.model_dump(mode="json", exclude={"minutes"}), **pictures}, run / "run.json"
+    if path.exists():
+        if json.loads(path.read_bytes()) != record:
+            raise UsageError(f"{run} holds a run with another recipe or other pictures; choose another folder")
+    elif any(run.glob("model.*")):
+        raise UsageError(f"{run} holds a model already; choose another folder")
+    write_file(path, json.dumps(record, indent=1).encode())
+
+
+def _report_audit(splits: Sequence[Split], run: Path, say: Callable[[str], None]) -> None:
+    lines = []
+    for split in splits:
+        name = "" if split.source.path == "." else f"{split.source.path}: "
+        say(f"{name}{len(split.training)} pictures to train on, {len(split.validation)} to validate on")
+        for kind, cases in split.audit.findings.items():
+            say(f"  {kind}: {len(cases)}")
+            lines += [f"{kind}: {case}\n" for case in cases]
+    if lines:
+        say(f"  Each case is listed in {run / 'audit.txt'}. Nothing that validation or test shows is trained on.")
+    write_file(run / "audit.txt", "".join(lines).encode(errors="replace"))

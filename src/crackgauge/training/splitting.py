@@ -1,0 +1,88 @@
+"""From a recipe's sources to training and validation samples that share no picture and no source photo."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from crackgauge.datasets.audit import Audit, audit
+from crackgauge.datasets.layouts import open_dataset, open_sound_pictures, source_of
+from crackgauge.datasets.samples import Dataset, LabelReader, Sample, shuffled
+from crackgauge.errors import DatasetError
+from crackgauge.training.recipe import Recipe, Source
+
+
+@dataclass(frozen=True)
+class Split:
+    source: Source
+    audit: Audit
+    training: list[Sample]
+    validation: list[Sample]
+
+
+def split_sources(recipe: Recipe, data: Path) -> list[Split]:
+    audits = [audit(_open(source, data), labelled=not source.sound) for source in recipe.sources]
+    chosen = [_validation(source, found, recipe) for source, found in zip(recipe.sources, audits, strict=True)]
+    # Pooled, since two sets may be cut from the same photos.
+    held = {sample.source for samples in chosen for sample in samples}
+    held |= {sample.source for found in audits for sample in found.usable if sample.split == "test"}
+    splits = []
+    for source, found, validation in zip(recipe.sources, audits, chosen, strict=True):
+        leaking = {twin.image for pair in found.twins for twin in pair if any(each.source in held for each in pair)}
+        has_training_split = any(sample.split == "train" for sample in found.usable)
+        training = [
+            sample
+            for sample in found.usable
+            if sample.source not in held and sample.image not in leaking and (sample.split or not has_training_split)
+        ]
+        if source.share and not training:
+            raise DatasetError(f"{data / source.path}: no picture is left to train on; {_why_none(found)}")
+        splits.append(Split(source, found, training, _some(validation, recipe.validation_limit)))
+    return splits
+
+
+def _why_none(found: Audit) -> str:
+    unusable = found.findings.get("unusable, left out")
+    return unusable[0] if unusable else "it takes two different photos at least, since one is kept for validation"
+
+
+def _some(samples: list[Sample], count: int | None) -> list[Sample]:
+    kept = set(shuffled(sample.name for sample in samples)[:count])
+    return [sample for sample in samples if sample.name in kept]
+
+
+def _open(source: Source, data: Path) -> Dataset:
+    dataset = (open_sound_pictures if source.sound else open_dataset)(data / source.path)
+    samples = dataset.samples
+    if pattern := source.source_photo:
+        samples = [replace(sample, source=source_of(sample.image.stem, pattern.pattern)) for sample in samples]
+    if source.despeckle:
+        samples = [replace(sample, label=partial(_despeckled, sample.label)) for sample in samples]
+    if source.hold_out:
+        if not (data / source.hold_out).is_file():
+            raise DatasetError(f"the recipe holds out the pictures listed in {data / source.hold_out}, which is missing")
+        listed = set(map(str.strip, (data / source.hold_out).read_text("utf-8-sig").splitlines()))
+        samples = [
+            replace(sample, split="test") if {sample.image.name, sample.source} & listed else sample for sample in samples
+        ]
+    return replace(dataset, samples=_some(samples, source.limit))
+
+
+def _despeckled(label: LabelReader, shape: tuple[int, int]) -> np.ndarray:
+    return cv2.GaussianBlur(label(shape).astype(np.float32), (0, 0), 1.2) > 0.72
+
+
+def _validation(source: Source, found: Audit, recipe: Recipe) -> list[Sample]:
+    if not source.share:
+        return found.usable
+    if official := [sample for sample in found.usable if sample.split == "val"]:
+        return official
+    tested = {sample.source for sample in found.usable if sample.split == "test"}
+    tested |= {each.source for pair in found.twins for each in pair if "test" in (pair[0].split, pair[1].split)}
+    training = [sample for sample in found.usable if sample.split == "train"] or found.usable
+    photos = shuffled(sample.source for sample in training if sample.source not in tested)
+    kept = set(photos[: math.ceil(len(photos) * recipe.validation_share)])
+    return [sample for sample in training if sample.source in kept]

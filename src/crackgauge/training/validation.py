@@ -1,0 +1,42 @@
+"""Scoring an exported model on the validation pictures, with the same detector that users run."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from crackgauge.detect.detector import Detector
+from crackgauge.evaluation.counts import above, centre_line_counts, f_score, iou, overlap_counts
+from crackgauge.training.splitting import Split
+
+THRESHOLDS = np.array([0.3, 0.5, 0.7, 0.9])
+
+
+def validate(detector: Detector, splits: Sequence[Split], metric: str) -> tuple[float, float, dict[str, float]]:
+    """The best weighted mean of the sources' scores, its threshold, and each source's score there.
+
+    Where a source has no crack, its score is the share of pictures in which none is found.
+    """
+    scores, weights = {}, []
+    for split in splits:
+        if split.validation and split.source.validation_weight:
+            scores[split.source.path] = _score(detector, split, metric)
+            weights.append(split.source.validation_weight)
+    means = np.average(list(scores.values()), axis=0, weights=weights)
+    best = means.argmax()
+    return float(means[best]), float(THRESHOLDS[best]), {name: float(score[best]) for name, score in scores.items()}
+
+
+def _score(detector: Detector, split: Split, metric: str) -> np.ndarray:
+    each = []
+    for sample in split.validation:
+        photo, label = sample.load()
+        probability = detector.probability(photo.pixels)
+        if metric == "f1":
+            each.append(overlap_counts(probability, label, THRESHOLDS))
+        else:
+            tolerance = split.source.tolerance
+            each.append(np.array([centre_line_counts(above(probability, t), label, tolerance) for t in THRESHOLDS]))
+    counts = np.array(each)
+    if not counts[..., ::2].any():
+        return iou(counts).mean(axis=0)
+    return (f_score if metric == "f1" else iou)(counts.sum(axis=0))
