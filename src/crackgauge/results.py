@@ -1,5 +1,110 @@
-from pydantic import BaseModel
-class ModelInfo(BaseModel):
+"""What an inspection finds: Inspection > Crack > Segment, and the Scale. All of it round-trips through JSON.
+
+Coordinates are x, y in pixels of the upright photo, with pixel centres on whole numbers. Sizes are in the
+inspection's `unit`. Intervals hold the true width nine times in ten.
+"""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from crackgauge.version import __version__
+
+Point = tuple[float, float]
+Interval = tuple[float, float]
+Row = tuple[float, float, float]
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Scale(_Record):
+    source: Literal["number", "two-points", "rectangle", "marker", "distance", "laser-range"]
+    mm_per_px: float
+    """At the reference object, where the scale varies over the photo."""
+    uncertainty: float
+    """Half the 90 % interval, as a share of the scale."""
+    homography: tuple[Row, Row, Row]
+    """From pixels to millimetres on the surface."""
+    corners: tuple[Point, Point, Point, Point] | None = None
+    """Of the marker or rectangle that gave the mapping."""
+    corner_error_px: float = 0
+    """The standard error of each corner, which adds uncertainty with the distance from them."""
+
+
+class Sizes(_Record):
+    length: float
+    area: float
+    mean_width: float
+    mean_width_interval: Interval
+    max_width: float
+    max_width_interval: Interval
+    max_width_at: Point | None
+    """None only in the totals of a photo without cracks."""
+    occupancy: float
+    """The share of the photo that is crack, from 0 to 1."""
+
+
+class Segment(Sizes):
+    """A stretch of crack between ends, junctions and sharp turns."""
+
+    id: int
+    orientation: float
+    """Degrees anticlockwise from the photo's horizontal, from 0 up to 180."""
+    points: list[Point]
+    widths_px: list[float]
+    doubt_px: float
+    """How much wider it would be, on average, if it were pale inside rather than blurred. Part of the intervals."""
+
+
+class Crack(Sizes):
+    """A connected network of segments."""
+
+    id: int
+    orientation: float
+    too_thin: bool
+    """Its mean width is under two pixels, so it is read from its darkness alone."""
+    resolving_mm_per_px: float | None
+    """If it is too thin and there is a scale: the scale at which it would be two pixels wide."""
+    grade: None = None
+    segments: list[Segment]
+
+
+class PhotoInfo(_Record):
+    width: int
+    height: int
+    path: str | None = None
+    sha256: str | None = None
+
+
+class ModelInfo(_Record):
     name: str
     sha256: str
     threshold: float
+
+
+class Inspection(_Record):
+    """The cracks of one photo, widest first."""
+
+    format: Literal[1] = 1
+    version: str = __version__
+    photo: PhotoInfo
+    model: ModelInfo | None
+    """None where a mask was given."""
+    settings: dict[str, str | float | None] = {}
+    unit: Literal["mm", "px"]
+    scale: Scale | None
+    unscaled_reason: str | None = None
+    """Why a source of scale that was asked for did not apply."""
+    totals: Sizes
+    cracks: list[Crack]
+
+    def without_lines(self) -> Self:
+        """A light copy for tables, without the points and their widths."""
+        bare: dict[str, list[float]] = {"points": [], "widths_px": []}
+        cracks = [
+            crack.model_copy(update={"segments": [segment.model_copy(update=bare) for segment in crack.segments]})
+            for crack in self.cracks
+        ]
+        return self.model_copy(update={"cracks": cracks})

@@ -1,13 +1,29 @@
 """The command line: each command parses, calls the library and prints. The library is imported only when needed."""
 
+from typing import Annotated
+
 import typer
 
-from crackgauge.cli import train
+from crackgauge.cli import demo, evaluate, features, inspect, target, train
+from crackgauge.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(train.train)
-@app.command()
-def x():pass
+for command in (inspect.inspect, demo.demo, target.target, evaluate.evaluate, train.train, features.features):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"crackgauge {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Photos of concrete and pavement in, measured cracks out."""
+
 
 def main() -> None:
-    app()
+    app(prog_name="crackgauge")

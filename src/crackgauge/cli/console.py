@@ -1,12 +1,12 @@
 """What all commands print with. Users' text is never read as markup."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import typer
 from rich.console import Console
 
-from crackgauge.errors import CrackgaugeError
+from crackgauge.errors import CrackgaugeError, UsageError
 
 WRONG_CALL = 2
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -25,3 +25,22 @@ def one_line_errors() -> Iterator[None]:
     except (CrackgaugeError, OSError) as error:
         err.print(f"Error: {printable(error)}", style="red")
         raise typer.Exit(WRONG_CALL) from error
+
+
+@contextmanager
+def needing_train_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UsageError(f'this needs {error.name}; in the crackgauge folder, run: pip install ".[train]"') from error
+
+
+@contextmanager
+def progress_bar(description: str, total: int) -> Iterator[Callable[[], None]]:
+    """Yields the function that counts one more as done."""
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as progress:
+        task = progress.add_task(description, total=total)
+        yield lambda: progress.advance(task)

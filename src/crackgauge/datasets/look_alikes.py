@@ -136,7 +136,7 @@ def writing(rng: Random, picture: np.ndarray) -> np.ndarray:
     text = "".join(rng.choice(list(string.ascii_letters + string.digits * 3 + "/-+"), 8))
     origin, size = (int(rng.integers(-width // 2, width // 2)), int(rng.integers(height))), log_uniform(rng, 0.5, 4)
     cv2.putText(letters, text, origin, int(rng.integers(8)), size, 255, 1, cv2.LINE_AA)
-    cover = np.rot90(letters, 2 * rng.integers(2)).astype(np.float32) / 255
+    cover = np.rot90(letters, 2 * int(rng.integers(2))).astype(np.float32) / 255
     paint(picture, cover * rng.uniform(0.4, 1), _colour(rng))
     return cover
 

@@ -26,7 +26,7 @@ def grow_crack(rng: Random, start: np.ndarray, heading: float, length: float, wi
     closing = np.minimum(1, 0.1 + np.linspace(1, 0, count) / rng.uniform(0.1, 0.6))
     branches = [Branch(points, width * np.exp(swelling) * closing)]
     for _ in range(forks):
-        at = rng.integers(count * 0.8)
+        at = rng.integers(int(count * 0.8))
         turn = rng.choice([-1, 1]) * rng.uniform(0.4, 1.6)
         fork_width = max(branches[0].widths[at] * rng.uniform(0.3, 0.9), min(width, 0.8))
         branches += grow_crack(rng, points[at], heading + turn, length * rng.uniform(0.12, 0.6), fork_width, forks // 3)

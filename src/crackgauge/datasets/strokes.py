@@ -42,7 +42,10 @@ def ribbon(shape: tuple[int, ...], points: np.ndarray, left: np.ndarray, right: 
     normals = along[:, ::-1] * (1, -1) / np.maximum(np.hypot(*along.T), 1e-6)[:, None]
     # OpenCV fills a polygon with its outline, which adds one fine pixel; what is thinner still is drawn fainter.
     outline = 0.5 / OVERSAMPLING
-    sides = [points + normals * np.maximum(left - outline, 0)[:, None], points - normals * np.maximum(right - outline, 0)[:, None]]
+    sides = [
+        points + normals * np.maximum(left - outline, 0)[:, None],
+        points - normals * np.maximum(right - outline, 0)[:, None],
+    ]
     polygon = (np.vstack([sides[0], sides[1][::-1]]) + 0.5) * OVERSAMPLING - 0.5
     canvas = np.zeros((shape[0] * OVERSAMPLING, shape[1] * OVERSAMPLING), np.uint8)
     cv2.fillPoly(canvas, [np.rint(polygon * 2**_SHIFT).astype(np.int32)], 255, shift=_SHIFT)

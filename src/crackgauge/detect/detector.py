@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -15,6 +15,7 @@ WEIGHTS = Path(__file__).parent / "weights"
 METHODS = {DEFAULT_METHOD: WEIGHTS / "morph-unet.onnx"}
 
 
+@runtime_checkable
 class Detector(Protocol):
     info: ModelInfo
 

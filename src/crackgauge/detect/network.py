@@ -10,6 +10,7 @@ import numpy as np
 import onnxruntime
 from pydantic import BaseModel, Field, PositiveInt, ValidationError
 
+from crackgauge.detect.merging import merge_views
 from crackgauge.detect.tiling import Tile, tiles
 from crackgauge.errors import ModelError
 from crackgauge.results import ModelInfo
@@ -55,25 +56,21 @@ class NetworkDetector:
         self._threads = threads or cv2.getNumberOfCPUs()
 
     def probability(self, pixels: np.ndarray) -> np.ndarray:
-        height, width = pixels.shape[:2]
-        views = self.views(pixels)
-        merged = views.pop()
-        while views:
-            finer = views.pop()
-            merged = cv2.max(finer, cv2.resize(merged, finer.shape[::-1]))
-        return merged if merged.shape == (height, width) else cv2.resize(merged, (width, height))
+        merged = merge_views(self.views(pixels), int(255 * self.metadata.threshold))
+        return merged if merged.shape == pixels.shape[:2] else cv2.resize(merged, pixels.shape[1::-1])
 
     def views(self, pixels: np.ndarray) -> list[np.ndarray]:
         """The probabilities at each scale, finest first."""
         height, width = pixels.shape[:2]
-        views, jobs = [], []
+        views, jobs, shrunk = list[np.ndarray](), [], 1
         with ThreadPoolExecutor(self._threads) as pool:
             for shrink in sorted(self.metadata.shrinks):
                 if views and min(height, width) < SMALLEST_VIEW * shrink:
                     break
-                if shrink > 1:
-                    size = max(width // shrink, 1), max(height // shrink, 1)
-                    pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+                if shrink > shrunk and min(height, width) >= shrink:
+                    # By a factor, not to a size: a whole factor takes OpenCV's fast path.
+                    factor, shrunk = shrunk / shrink, shrink
+                    pixels = cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
                 views.append(np.empty(pixels.shape[:2], np.uint8))
                 for tile in tiles(pixels.shape, TILE, MARGIN, self.metadata.stride):
                     jobs.append(pool.submit(self._fill, views[-1], pixels, tile))

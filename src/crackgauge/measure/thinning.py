@@ -24,7 +24,9 @@ def thin(mask: np.ndarray) -> np.ndarray:
     padded = cv2.copyMakeBorder(mask.astype(bool, copy=False).view(np.uint8), 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=0)
     flat, steps = padded.ravel(), NEIGHBOURS @ (padded.shape[1], 1)
     pixels = np.flatnonzero(flat.view(bool))
-    rim = pixels[(flat[pixels + steps[0]] & flat[pixels + steps[2]] & flat[pixels + steps[4]] & flat[pixels + steps[6]]) == 0]
+    rim = pixels[
+        (flat[pixels + steps[0]] & flat[pixels + steps[2]] & flat[pixels + steps[4]] & flat[pixels + steps[6]]) == 0
+    ]
     # A pixel can change only within two passes of a change next to it.
     newer, older, turn = rim, rim[:0], 0
     while len(newer) or len(older):

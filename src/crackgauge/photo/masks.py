@@ -35,11 +35,13 @@ def _levels(image: Image.Image) -> np.ndarray:
         return np.asarray(image)
     rgba = np.asarray(image.convert("RGBA"))
     brightest, alpha = np.maximum(np.maximum(rgba[..., 0], rgba[..., 1]), rgba[..., 2]), rgba[..., 3]
-    if alpha.min() == 255:
-        indices_only = image.mode == "P" and brightest.min() == brightest.max()
-        return np.asarray(image) if indices_only else brightest
-    painted = np.minimum(brightest, alpha)
-    return painted if painted.any() else alpha  # black strokes on a clear layer
+    if alpha.min() < 255:
+        painted = np.minimum(brightest, alpha)
+        return painted if painted.any() else alpha  # black strokes on a clear layer
+    if brightest.min() < brightest.max():
+        return brightest
+    # A pure colour on white, or a palette whose colours say nothing.
+    return np.asarray(image) if image.mode == "P" else rgba[..., :3].min(axis=2)
 
 
 def _threshold(levels: np.ndarray, lossy: bool) -> np.ndarray:
@@ -74,7 +76,7 @@ def fit_mask(mask: np.ndarray, photo: Photo) -> np.ndarray:
     if not fitting:
         sizes = f"{mask.shape[1]} x {mask.shape[0]} does not fit the photo's {photo.shape[1]} x {photo.shape[0]}"
         raise PhotoError(f"the mask's size of {sizes}")
-    if len(fitting) == 1 or np.array_equal(*fitting):
+    if len(fitting) == 1 or np.array_equal(fitting[0], fitting[1]):
         return fitting[0]
     relief = cv2.absdiff(photo.grey, cv2.blur(photo.grey, (101, 101)))
     first, second = (float(relief[reading].mean()) for reading in fitting)
@@ -97,3 +99,14 @@ def _resized(mask: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     if mask.shape[0] > shape[0]:  # any trace counts, or a thin line would vanish
         return cv2.resize(mask * 255, shape[::-1], interpolation=cv2.INTER_AREA) > 0
     return cv2.resize(mask * 255, shape[::-1], interpolation=cv2.INTER_LINEAR) > 100
+
+
+def read_probability(path: Path) -> np.ndarray:
+    """Someone's prediction as uint8: 8 or 16 bits at full range, or floats from 0 to 1."""
+    try:
+        with open_picture(path) as image:
+            levels = _levels(image)
+    except PhotoError as error:
+        raise PhotoError(f"prediction {path}: {error}") from error
+    white = 1 if levels.dtype.kind == "f" else 255 if levels.dtype == np.uint8 else 65535
+    return cv2.convertScaleAbs(levels.astype(np.float32).clip(min=0), alpha=255 / white)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from crackgauge.errors import PhotoError
 from crackgauge.photo.camera import Camera
@@ -52,7 +52,7 @@ def is_picture(path: Path) -> bool:
 
 
 @contextmanager
-def open_picture(file: Path | io.BytesIO) -> Iterator[Image.Image]:
+def open_picture(file: Path | io.BytesIO) -> Iterator[ImageFile.ImageFile]:
     """Open lazily; whatever goes wrong while the picture is decoded becomes a `PhotoError`."""
     too_large = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
     try:
@@ -83,7 +83,7 @@ def read_photo(source: PhotoSource) -> Photo:
         raise PhotoError("the file is empty")
     with open_picture(io.BytesIO(content)) as image:
         # Pillow keeps only the high byte of 16-bit colour, which leaves 4 bits of a 12-bit photo.
-        deep_colour = image.mode.startswith("RGB") and image.format == "PNG" and ";16" in str(image.tile)
+        deep_colour = image.mode.startswith("RGB") and image.format in ("PNG", "TIFF") and ";16" in str(image.tile)
         pixels = _decode(image)
         if deep_colour:
             pixels = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)[..., 2::-1]
@@ -125,4 +125,4 @@ def _rgb8(pixels: np.ndarray) -> np.ndarray:
         brightest = float(pixels.max())
         white = next((2**bits - 1 for bits in (1, 8, 10, 12, 14, 16) if brightest < 2**bits), brightest)
         pixels = np.rint(pixels * (255 / white)).clip(max=255).astype(np.uint8)
-    return np.ascontiguousarray(pixels if pixels.shape[2] == 3 else pixels.repeat(3, axis=2))
+    return np.ascontiguousarray(pixels) if pixels.shape[2] == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)

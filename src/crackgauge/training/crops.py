@@ -78,7 +78,9 @@ class Crops:
         turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * (rng.choice([-1, 1]), 1)
         matrix = np.column_stack([turn / zoom, centre - turn.sum(axis=1) / zoom * (side - 1) / 2])
         picture, target = (
-            cv2.warpAffine(whole, matrix, (side, side), flags=flag | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REFLECT_101)
+            cv2.warpAffine(
+                whole, matrix, (side, side), flags=flag | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REFLECT_101
+            )
             for flag in (cv2.INTER_LINEAR, cv2.INTER_NEAREST)
         )
         return cv2.cvtColor(picture, cv2.COLOR_RGBA2RGB).astype(np.float32), target[..., 3].copy()
@@ -93,7 +95,9 @@ class Batches(torch.utils.data.IterableDataset):
     def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         recipe, worker = self.crops.recipe, torch.utils.data.get_worker_info()
         pixels = np.asarray(np.memmap(self.crops.cache, np.uint8, "r"))
-        for step in itertools.count(self.first_step + (worker.id if worker else 0), worker.num_workers if worker else 1):
+        for step in itertools.count(
+            self.first_step + (worker.id if worker else 0), worker.num_workers if worker else 1
+        ):
             rng = np.random.default_rng([recipe.seed, self.rank, step])
             pictures, targets = zip(*(self.crops.crop(rng, pixels) for _ in range(recipe.batch)), strict=True)
             yield np.stack(pictures), np.stack(targets)

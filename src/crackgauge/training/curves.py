@@ -1,13 +1,12 @@
 """A run's history, as a table and as a picture."""
 
-import csv
 from collections.abc import Sequence
 from pathlib import Path
 
-from matplotlib.figure import Figure
 from pydantic import BaseModel
 
-from crackgauge.files import replacing
+from crackgauge.export.tables import write_csv
+from crackgauge.figures import new_figure, save_figure
 
 
 class Validation(BaseModel):
@@ -22,13 +21,9 @@ class Validation(BaseModel):
 
 def write_curves(history: Sequence[Validation], metric: str, run: Path) -> None:
     sources = list(history[-1].sources) if len(history[-1].sources) > 1 else []
-    with replacing(run / "curves.csv") as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
-        table = csv.writer(file)
-        table.writerow(["step", "loss", "threshold", metric, *(f"{metric} {name}" for name in sources)])
-        for entry in history:
-            numbers = [entry.loss, entry.threshold, entry.score, *(entry.sources[name] for name in sources)]
-            table.writerow([entry.step, *("" if number is None else f"{number:.4f}" for number in numbers)])
-    figure, steps = Figure(figsize=(10, 4), layout="constrained"), [entry.step for entry in history]
+    rows = ([e.step, e.loss, e.threshold, e.score, *(e.sources[name] for name in sources)] for e in history)
+    write_csv(run / "curves.csv", ["step", "loss", "threshold", metric, *(f"{metric} {n}" for n in sources)], rows)
+    figure, steps = new_figure(10, 4), [entry.step for entry in history]
     loss, score = figure.add_subplot(121), figure.add_subplot(122)
     loss.plot(steps, [float("nan") if entry.loss is None else entry.loss for entry in history], "o-")
     loss.set(xlabel="step", title="Training loss")
@@ -37,5 +32,4 @@ def write_curves(history: Sequence[Validation], metric: str, run: Path) -> None:
     score.plot(steps, [entry.score for entry in history], "ko-", label="all validation pictures")
     score.set(xlabel="step", title=f"Validation {metric}")
     score.legend(fontsize="small")
-    with replacing(run / "curves.png") as scratch:
-        figure.savefig(scratch, format="png")
+    save_figure(figure, run / "curves.png")

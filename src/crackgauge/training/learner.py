@@ -27,9 +27,11 @@ WARM_UP = 0.03
 class Learner(lightning.LightningModule):
     """Trains `network`, and validates a running average of its weights; the best of those is the run's model."""
 
-    def __init__(self, network: MorphUNet, crops: Crops, splits: Sequence[Split], run: Path, say: Callable[[str], None]):
+    def __init__(
+        self, network: MorphUNet, crops: Crops, splits: Sequence[Split], run: Path, say: Callable[[str], None]
+    ):
         super().__init__()
-        self.network = network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+        self.network = network.to(memory_format=torch.channels_last).train()
         self.average = copy.deepcopy(self.network).requires_grad_(False)
         self.crops, self.recipe, self.splits, self.run, self.say = crops, crops.recipe, splits, run, say
         self.history: list[Validation] = []
@@ -45,7 +47,7 @@ class Learner(lightning.LightningModule):
     def configure_optimizers(self) -> torch.optim.Optimizer:
         filters = [parameter for parameter in self.network.parameters() if parameter.ndim == 4]
         others = [parameter for parameter in self.network.parameters() if parameter.ndim != 4]
-        groups = [{"params": filters}, {"params": others, "weight_decay": 0}]
+        groups: list[dict[str, Any]] = [{"params": filters}, {"params": others, "weight_decay": 0}]
         return torch.optim.AdamW(groups, weight_decay=self.recipe.weight_decay, foreach=True)
 
     def train_dataloader(self) -> torch.utils.data.DataLoader:
@@ -109,4 +111,6 @@ class Learner(lightning.LightningModule):
         entry = Validation(step=step, progress=progress, loss=loss, score=score, threshold=threshold, sources=sources)
         self.history.append(entry)
         write_curves(self.history, self.recipe.select_by, self.run)
-        self.say(f"{progress:4.0%}  step {step}: validation {self.recipe.select_by} {score:.3f}" + ", best so far" * best)
+        self.say(
+            f"{progress:4.0%}  step {step}: validation {self.recipe.select_by} {score:.3f}" + ", best so far" * best
+        )

@@ -11,6 +11,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
+from crackgauge.detect.detector import METHODS
 from crackgauge.detect.network import METADATA_KEY, ModelMetadata
 from crackgauge.errors import ModelError
 from crackgauge.files import write_file
@@ -51,7 +52,10 @@ def save_weights(network: MorphUNet, path: Path) -> None:
     write_file(path, save(tensors, {METADATA_KEY: network.config.model_dump_json()}))
 
 
-def load_weights(path: Path) -> MorphUNet:
+def load_weights(method_or_path: str | Path) -> MorphUNet:
+    """A shipped method's weights by its name, or those of a run by the path of either of its two files."""
+    path = METHODS.get(str(method_or_path), Path(method_or_path))
+    path = path.with_suffix(".safetensors") if path.suffix == ".onnx" else path
     try:
         with safe_open(path, "pt") as file:
             network = MorphUNet(NetworkConfig.model_validate_json((file.metadata() or {})[METADATA_KEY]))

@@ -14,7 +14,6 @@ import lightning
 import torch
 from lightning.pytorch.callbacks import ModelCheckpoint
 
-from crackgauge.detect.detector import METHODS
 from crackgauge.errors import UsageError
 from crackgauge.files import write_file
 from crackgauge.training.crops import Crops
@@ -28,7 +27,9 @@ CHECKPOINT_EVERY = timedelta(seconds=30)
 _FROM_NOTHING = ("imagenet", "scratch")
 
 
-def train(recipe: Recipe, data: Path, run: Path, devices: int | None = None, say: Callable[[str], None] = print) -> Path:
+def train(
+    recipe: Recipe, data: Path, run: Path, devices: int | None = None, say: Callable[[str], None] = print
+) -> Path:
     """Train, and return the path of the ONNX file. By default every GPU is used, or else the CPU."""
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     logging.getLogger("timm").setLevel(logging.ERROR)
@@ -43,7 +44,9 @@ def train(recipe: Recipe, data: Path, run: Path, devices: int | None = None, say
         logger=False,
         enable_model_summary=False,
         enable_progress_bar=sys.stdout.isatty(),
-        callbacks=[ModelCheckpoint(run, "checkpoint", train_time_interval=CHECKPOINT_EVERY, enable_version_counter=False)],
+        callbacks=[
+            ModelCheckpoint(run, "checkpoint", train_time_interval=CHECKPOINT_EVERY, enable_version_counter=False)
+        ],
     )
     say = say if trainer.is_global_zero else lambda text: None
     network, splits = _starting_network(recipe), split_sources(recipe, data)
@@ -80,8 +83,10 @@ def _starting_network(recipe: Recipe) -> MorphUNet:
     if recipe.start_from in _FROM_NOTHING:
         return MorphUNet(recipe.network or NetworkConfig(), pretrained=recipe.start_from == "imagenet")
     if recipe.network:
-        raise UsageError(f"the weights of {recipe.start_from} bring their own network; remove [network] from the recipe")
-    return load_weights(METHODS.get(recipe.start_from, Path(recipe.start_from)).with_suffix(".safetensors"))
+        raise UsageError(
+            f"the weights of {recipe.start_from} bring their own network; remove [network] from the recipe"
+        )
+    return load_weights(recipe.start_from)
 
 
 def _claim(run: Path, recipe: Recipe, splits: Sequence[Split], data: Path) -> None:

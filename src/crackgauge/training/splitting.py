@@ -63,10 +63,13 @@ def _open(source: Source, data: Path) -> Dataset:
         samples = [replace(sample, label=partial(_despeckled, sample.label)) for sample in samples]
     if source.hold_out:
         if not (data / source.hold_out).is_file():
-            raise DatasetError(f"the recipe holds out the pictures listed in {data / source.hold_out}, which is missing")
+            raise DatasetError(
+                f"the recipe holds out the pictures listed in {data / source.hold_out}, which is missing"
+            )
         listed = set(map(str.strip, (data / source.hold_out).read_text("utf-8-sig").splitlines()))
         samples = [
-            replace(sample, split="test") if {sample.image.name, sample.source} & listed else sample for sample in samples
+            replace(sample, split="test") if {sample.image.name, sample.source} & listed else sample
+            for sample in samples
         ]
     return replace(dataset, samples=_some(samples, source.limit))
 

@@ -1,0 +1,200 @@
+"""How true the sizes are: real profiles, rendered bands, a shrunk photo and a tilted marker; and the gauge's time.
+
+    python benchmarks/widths.py DATA [PART...]
+
+DATA holds width_profiles.csv, phantoms/ and photos/. All sizes come from `crackgauge.inspect` or the command.
+"""
+
+import argparse
+import csv
+import itertools
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import astuple, replace
+from pathlib import Path
+from unittest import mock
+
+import cv2
+import numpy as np
+from scipy.optimize import minimize
+from scipy.spatial import KDTree
+
+import crackgauge
+from crackgauge import pipeline
+from crackgauge.cli import app
+from crackgauge.measure import profiles
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+import scenes
+
+FOLDS = 5
+THIN_COVERAGE, WIDE_COVERAGE = 0.96, 0.94  # over 90 %, so that it still holds on other groups
+
+
+def read_table(path):
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+def measure_profiles(rows, calibration):
+    """Mean width, low and high of each profile, repeated down an image under a band of 11 px."""
+    sizes = []
+    for row in rows:
+        levels = np.array(row["grey_levels"].split(), float)
+        padded = np.pad(levels, 48, constant_values=np.median(levels))
+        photo = np.tile(padded.round().astype(np.uint8), (128, 1))
+        mask = np.zeros(photo.shape, bool)
+        mask[:, len(padded) // 2 - 5 : len(padded) // 2 + 6] = True
+        with mock.patch.object(profiles, "CALIBRATION", calibration):
+            (crack,) = crackgauge.inspect(photo, mask=mask).cracks
+        sizes.append((crack.mean_width, *crack.mean_width_interval))
+    return np.array(sizes)
+
+
+def fit(terms, truth):
+    """The gain and offset of least absolute error, then the narrowest interval that covers thin and wide alike."""
+    gain, offset = minimize(lambda x: np.abs(terms @ (1, *x) - truth).mean(), (1, 0.1), method="Nelder-Mead").x
+    widths, thin = terms @ (1, gain, offset), truth <= 2
+    for error, share in sorted(
+        itertools.product(np.arange(0, 1, 0.01), np.arange(0, 0.4, 0.01)), key=lambda x: x[0] + 3 * x[1]
+    ):
+        held = np.abs(widths - truth) <= error + share * widths
+        if held[thin].mean() >= THIN_COVERAGE and held[~thin].mean() >= WIDE_COVERAGE:
+            return profiles.Calibration(gain, offset, error, share)
+    raise RuntimeError("no interval covers the references")
+
+
+def real_profiles(data):
+    rows, shipped = read_table(data / "width_profiles.csv"), profiles.CALIBRATION
+    truth = np.array([float(row["width_px"]) for row in rows])
+    # A width is linear in the two constants, so three runs give its terms.
+    base, with_gain, with_offset = (
+        measure_profiles(rows, replace(shipped, area_gain=gain, area_offset=offset))[:, 0]
+        for gain, offset in ((1, 0), (2, 0), (1, 1))
+    )
+    terms = np.column_stack([2 * base - with_gain, with_gain - base, with_offset - base])
+    print(f"Constants on all rows: {np.round(astuple(fit(terms, truth)), 2)}; shipped: {astuple(shipped)}")
+    groups = np.unique([int(row["group"]) for row in rows], return_inverse=True)[1]
+    for title, folds in (("group", groups % FOLDS), ("site", np.array([row["site"] for row in rows]))):
+        sizes = np.zeros((len(rows), 3))
+        for fold in np.unique(folds):
+            scored = folds == fold
+            sizes[scored] = measure_profiles(itertools.compress(rows, scored), fit(terms[~scored], truth[~scored]))
+        print(f"Real profiles, each {title} scored with constants fitted on the others")
+        for name, part in (("all", truth > 0), ("up to 2 px", truth <= 2), ("above 2 px", truth > 2)):
+            (width, low, high), true = sizes[part].T, truth[part]
+            print(
+                f"  {name:11} {part.sum():3} rows: mean absolute error {np.abs(width - true).mean():.3f} px,"
+                f" interval holds {((low <= true) & (true <= high)).mean():.1%},"
+                f" median span {np.median(high - low):.2f} px against {0.9 + np.median(true) / 4:.2f} allowed"
+            )
+
+
+def phantoms(data):
+    folder = data / "phantoms"
+    with tempfile.TemporaryDirectory() as survey:
+        command = [
+            sys.executable,
+            "-m",
+            "crackgauge",
+            "inspect",
+            folder / "photos",
+            "--masks",
+            folder / "masks",
+            "-o",
+            survey,
+        ]
+        subprocess.run(command, check=True, capture_output=True)
+        found = {Path(row["photo"]).stem: row for row in read_table(Path(survey, "photos.csv"))}
+    print("Rendered bands: the worst error of four at each width")
+    for width, rows in itertools.groupby(read_table(folder / "truth.csv"), lambda row: float(row["mean_width_px"])):
+        errors, passed = [], 0
+        for true in rows:
+            length, area, mean, widest = (
+                float(found[true["name"]][key]) for key in ("length", "area", "mean_width", "max_width")
+            )
+            true_length, true_widest = float(true["length_px"]), float(true["max_width_px"])
+            errors.append(
+                (
+                    100 * (length / true_length - 1),
+                    mean - width,
+                    area / length - float(true["area_px2"]) / true_length,
+                    widest - true_widest,
+                )
+            )
+            limits = 1.1, max(1.2, 0.027 * width), max(1.2, 0.027 * width), max(1.5, 0.06 * true_widest)
+            passed += bool((np.abs(errors[-1]) <= limits).all())
+        worst = [max(column, key=abs) for column in zip(*errors, strict=True)]
+        print(
+            "  {:2.0f} px: length {:+.2f} %, mean {:+.2f} px, area over length {:+.2f} px, maximum {:+.2f} px;".format(
+                width, *worst
+            ),
+            passed,
+            "of 4 within limits",
+        )
+
+
+def shrunk_slab(data):
+    photo = cv2.imread(str(data / "photos" / "slab_12mp.jpg"))[..., ::-1]
+    small = cv2.resize(photo, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    turn = cv2.getRotationMatrix2D((small.shape[1] / 2, small.shape[0] / 2), 30, 1)
+    turn[:, 2] += 650 - np.array(small.shape[1::-1]) / 2
+    turned = cv2.warpAffine(small, turn, (1300, 1300), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    original, copy = crackgauge.inspect(photo), crackgauge.inspect(turned)
+
+    def points(crack):
+        return np.vstack([segment.points for segment in crack.segments])
+
+    print("The slab, shrunk to a quarter and turned by 30 degrees; sizes in the original's pixels")
+    for crack in sorted(original.cracks, key=lambda crack: -crack.length)[:3]:
+        tree = KDTree(((points(crack) + 0.5) / 4 - 0.5) @ turn[:, :2].T + turn[:, 2])
+        twin = max(copy.cracks, key=lambda other: (tree.query(points(other))[0] < 4).sum())
+        print(
+            f"  length {crack.length:.0f} and {4 * twin.length:.0f},"
+            f" mean width {crack.mean_width:.1f} and {4 * twin.mean_width:.1f}:"
+            f" off by {4 * twin.mean_width - crack.mean_width:+.1f}"
+            f" against {max(4, 0.05 * crack.mean_width):.1f} allowed"
+        )
+
+
+def tilted_marker(data):
+    print("A marker scene tilted by 30 degrees about each of four axes: a band 225 mm long and 5 mm (20 px) wide")
+    for turn in (0, 45, 90, 200):
+        photo, mask, _ = scenes.marker_scene(30, turn)
+        (crack,) = crackgauge.inspect(photo, mask=mask, marker_mm=60).cracks
+        print(f"  length {crack.length / 225 - 1:+.2%}, width {crack.mean_width / 5 - 1:+.2%}")
+
+
+def gauging_time(data):
+    spent = [0.0]
+
+    def timed(function):
+        def call(*arguments, **options):
+            start = time.thread_time()
+            result = function(*arguments, **options)
+            spent[0] += time.thread_time() - start
+            return result
+
+        return call
+
+    steps = {name: timed(getattr(pipeline, name)) for name in ("trace", "gauge", "cut_segments", "size_cracks")}
+    with mock.patch.multiple(pipeline, **steps), tempfile.TemporaryDirectory() as survey:
+        start = time.perf_counter()
+        app(["inspect", str(data / "photos"), "-o", survey, "--workers", "1"], standalone_mode=False)
+        print(f"Tracing and gauging: {spent[0] / (time.perf_counter() - start):.0%} of a run on the real photos")
+        for cells in (10, 20, 40, 80):
+            covered, spent[0] = scenes.map_cracking(cells), 0
+            length = crackgauge.inspect(scenes.photograph(covered), mask=covered).totals.length
+            print(f"  map cracking of {length:9,.0f} px: {1e6 * spent[0] / length:.1f} microseconds a pixel of crack")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (real_profiles, phantoms, shrunk_slab, tilted_marker, gauging_time)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
+    arguments = parser.parse_args()
+    for name in arguments.parts or parts:
+        parts[name](arguments.data)

@@ -1,0 +1,62 @@
+"""`crackgauge evaluate`"""
+
+import json
+import math
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, echo
+
+from crackgauge.cli.console import err, one_line_errors, out, printable, progress_bar
+from crackgauge.cli.options import Data, Method, Model
+from crackgauge.errors import UsageError
+
+
+def evaluate(
+    data: Data,
+    split: Annotated[
+        str | None,
+        Option(metavar="NAME", help="train, val, test or all.", show_default="test if there is one, else all"),
+    ] = None,
+    method: Method = None,
+    model: Model = None,
+    predictions: Annotated[Path | None, Option(metavar="DIR", help="Score these pictures; detect nothing.")] = None,
+    reported: Annotated[bool, Option("--reported", help="Score the cracks that `inspect` reports.")] = False,
+    threshold: Annotated[float, Option(metavar="X", help="For clIoU, F1 and IoU, from 0 to below 1.")] = 0.5,
+    tolerance: Annotated[float, Option(metavar="PX", help="Of clIoU.")] = 4,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="DIR", help="For a table by image, a plot and the worst images.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Score a detector, or anyone's predictions, against labels."""
+    from crackgauge.datasets.layouts import open_dataset
+    from crackgauge.detect.detector import load_detector
+    from crackgauge.evaluation import predictors, run
+    from crackgauge.evaluation.scores import DEFINITIONS
+
+    with one_line_errors():
+        if not (0 <= threshold < 1 and 0 <= tolerance < math.inf):
+            raise UsageError("--threshold must be from 0 to below 1, and --tolerance 0 or more")
+        if predictions and (method or model or reported):
+            raise UsageError("--predictions takes the place of detection; give no --method, --model or --reported")
+        dataset = open_dataset(data)
+        split = split or ("test" if "test" in dataset.splits else "all")
+        samples = dataset.split(split)
+        if dataset.unlabelled:
+            first = dataset.unlabelled[0]
+            err.print(printable(f"Pictures without a label, left out: {len(dataset.unlabelled)}, such as {first}"))
+        if predictions:
+            predictor = predictors.predictions_in(predictions, samples)
+        else:
+            predictor = (predictors.reported_by if reported else predictors.probabilities_of)(
+                load_detector(method, model)
+            )
+        with progress_bar("Scoring", len(samples)) as advance:
+            scores = run.evaluate(samples, predictor, threshold, tolerance, output, advance)
+    if as_json:
+        echo(json.dumps(scores))
+        return
+    out.print(f"{len(samples)} images; layout: {dataset.layout}; split: {split}")
+    for key, (name, definition) in DEFINITIONS.items():
+        out.print(f"{name:6}{scores[key]:.4f}  {definition.format(threshold=threshold, tolerance=tolerance)}")

@@ -1,0 +1,119 @@
+"""A crack's width from a profile of grey levels across it. Each row of the arrays here is one profile.
+
+A camera blurs a thin crack to the same few pixels whatever its width, and only its darkness tells the width: the
+area of the dip, over the depth that an open crack would have. A wide crack shows a flat floor, which may be any
+grey, and its width lies between the edges at half that depth.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+OFFSETS = np.arange(-24, 25, dtype=np.float32)
+"""Where a profile is sampled, in steps from the centre line."""
+FINEST_STEP = 0.5
+RESOLVED_PX = 2.0
+"""Below this width a photo shows how dark a crack is, but not its edges."""
+EDGE_OFFSET = 0.3
+"""Stored grey levels are not linear in light, which draws the edges at half depth inward by about this much."""
+WIDE_ERROR = (1.4, 0.06)
+"""The error of a wide crack in pixels, and as a share of its width. Assumed: no reference is wider than 15 px."""
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The constants that `benchmarks/widths.py` fits to real profiles with widths measured on site."""
+
+    area_gain: float = 1.02
+    area_offset: float = 0.12
+    error_px: float = 0.2
+    """Nine in ten widths are within this, plus `error_share` of the width."""
+    error_share: float = 0.23
+
+
+CALIBRATION = Calibration()
+
+
+@dataclass(frozen=True)
+class Dips:
+    centre: np.ndarray
+    """In pixels from the middle of the profile."""
+    depth: np.ndarray
+    """As a share of the background."""
+    span: np.ndarray
+    """Between the edges at half the depth, in pixels."""
+    area: np.ndarray
+    """Of the dip, in pixels of full black."""
+    flatness: np.ndarray
+    """The span at three quarters of the depth over that at a quarter: 0.46 for pure blur, 1 for a box."""
+
+    def widths(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each width, and how much wider the crack would be if it were pale inside rather than blurred."""
+        by_area, by_edges = CALIBRATION.area_gain * self.area + CALIBRATION.area_offset, self.span + EDGE_OFFSET
+        # A shallow dip is more often a stain about a hairline than a pale crack.
+        nearly_open = 0.4 * _ramp(self.span, 2.5, 3.2) * _ramp(self.depth, 0.45, 0.7)
+        has_floor = _ramp(self.span, 3.5, 5.5) * _ramp(self.flatness, 0.52, 0.66) * _ramp(self.depth, 0.15, 0.35)
+        beyond_blur = _ramp(self.span, 7, 12) * _ramp(self.depth, 0.05, 0.2)
+        widths = by_area + np.max([nearly_open, has_floor, beyond_blur], axis=0) * (by_edges - by_area)
+        return widths, (self.span - widths).clip(min=0) * _ramp(self.span, 3.2, 5.5)
+
+
+def width_error(width: float) -> float:
+    """Half the 90 % interval of a width, in pixels."""
+    return min(CALIBRATION.error_px + CALIBRATION.error_share * width, WIDE_ERROR[0] + WIDE_ERROR[1] * width)
+
+
+def _ramp(values: np.ndarray, start: float, end: float) -> np.ndarray:
+    return ((values - start) / (end - start)).clip(0, 1)
+
+
+def _median(rows: np.ndarray) -> np.ndarray:
+    """Several times faster than NumPy's on short rows."""
+    ordered, count = np.sort(rows), rows.shape[1]
+    return (ordered[:, count // 2] + ordered[:, (count - 1) // 2]) / 2
+
+
+def step_for(span: np.ndarray) -> np.ndarray:
+    """The step that puts a dip of this span, and enough of the surface on either side, into one profile."""
+    return np.maximum(span / 11, FINEST_STEP)
+
+
+def find_dips(profiles: np.ndarray, step: np.ndarray, slack: np.ndarray, outer: int) -> Dips:
+    """Find the dip whose darkest point is within `slack` pixels of the middle.
+
+    The `outer` samples at each end are surface. Each side has its own background, since a shadow's edge often runs
+    along a crack, and their medians overlook a second crack.
+    """
+    rows, across = np.arange(len(profiles)), OFFSETS * step[:, None].astype(np.float32)
+    left, right = (_median(side).clip(min=1) for side in (profiles[:, :outer], profiles[:, -outer:]))
+    away = np.abs(across) / slack[:, None].astype(np.float32)
+    dimmer = np.minimum(left, right)[:, None]
+    darkest = np.where(away <= 1, (dimmer - profiles) * (1 - 0.3 * away**2), -np.inf).argmax(axis=1)
+    floor = profiles[rows, darkest][:, None]
+    background = np.where(np.arange(len(OFFSETS)) < darkest[:, None], left[:, None], right[:, None])
+    # From 1 at the floor to 0 at that side's background.
+    dip = (background - profiles) / np.maximum(background - floor, 0.5)
+    dip[rows, darkest] = 1
+    (start, end), foot, bottom = (_edges(dip, darkest, level) for level in (0.5, 0.25, 0.75))
+    depth = (1 - 2 * floor[:, 0] / (left + right)).clip(min=0)
+    # The blur's tails count; a stain beyond them is not the crack.
+    tails = np.maximum(0.25 * (end - start), 1.2 / step)
+    beyond = np.abs(np.arange(len(OFFSETS)) - (start + end)[:, None] / 2) - ((end - start) / 2 + tails)[:, None]
+    area = (dip.clip(min=0) * (0.5 - beyond).clip(0, 1)).sum(axis=1) * depth * step
+    flatness = (bottom[1] - bottom[0]) / (foot[1] - foot[0])
+    return Dips(((start + end) / 2 + OFFSETS[0]) * step, depth, (end - start) * step, area, flatness)
+
+
+def _edges(dip: np.ndarray, darkest: np.ndarray, level: float) -> tuple[np.ndarray, np.ndarray]:
+    """Where the dip first falls below `level` on either side of its darkest sample, between samples."""
+    rows, index, last = np.arange(len(dip)), np.arange(dip.shape[1]), dip.shape[1] - 1
+    outside = dip < level
+    outside[:, [0, last]] = True
+    before = last - (outside & (index < darkest[:, None]))[:, ::-1].argmax(axis=1)
+    after = (outside & (index > darkest[:, None])).argmax(axis=1)
+
+    def crossing(out: np.ndarray, inward: int) -> np.ndarray:
+        low, high = dip[rows, out], dip[rows, out + inward]
+        return out + inward * ((level - low) / np.maximum(high - low, 1e-6)).clip(0, 0.99)
+
+    return crossing(before, 1), crossing(after, -1)

@@ -1,0 +1,121 @@
+"""From a mask to centre lines: spurs pruned, pinholes closed, small gaps bridged, loops kept."""
+
+from collections import defaultdict
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from crackgauge.measure.lines import Lines
+from crackgauge.measure.skeleton import Edge, Skeleton
+
+GAP = 12
+"""The longest gap between two thin masks that is bridged, in pixels. Wider cracks bridge longer ones."""
+BRIDGE_ANGLE = np.radians(50)
+SPUR = 7
+"""A side branch must reach this far, plus the crack's width, beyond the crack's edge."""
+SHORTEST_CRACK = 4
+
+
+def trace(mask: np.ndarray) -> Lines:
+    skeleton = Skeleton(mask)
+    _tidy(skeleton)
+    _bridge(skeleton)
+    _tidy(skeleton)
+    lines = _lines(skeleton)
+    return lines.select(np.bincount(lines.crack, lines.lengths)[lines.crack] >= SHORTEST_CRACK) if len(lines) else lines
+
+
+def _tidy(skeleton: Skeleton) -> None:
+    count = None
+    while count != (count := len(skeleton.edges)):
+        for edge in sorted(skeleton.edges, key=lambda edge: edge.length):
+            # One at a time, shortest first: of a fork at a crack's tip, the longer prong stays.
+            if _is_spur(skeleton, edge) or _closes_pinhole(skeleton, edge):
+                skeleton.remove(edge)
+        skeleton.join_through()
+    _merge_crossings(skeleton)
+
+
+def _is_spur(skeleton: Skeleton, edge: Edge) -> bool:
+    tip, root = sorted(edge.nodes, key=skeleton.degree)
+    return skeleton.degree(tip) == 1 and skeleton.degree(root) > 2 and edge.length < SPUR + 3 * skeleton.radius[root]
+
+
+def _closes_pinhole(skeleton: Skeleton, edge: Edge) -> bool:
+    """Whether it is the longer way round a hole no larger than a grain in the crack."""
+    start, end = edge.nodes
+    largest = 24 + 10 * max(skeleton.radius[start], skeleton.radius[end])
+    if start == end:
+        return edge.length < largest
+    others = (other.length for other in skeleton.at[start] if other is not edge and end in other.nodes)
+    return any(length <= edge.length and length + edge.length < largest for length in others)
+
+
+def _merge_crossings(skeleton: Skeleton) -> None:
+    """Thinning splits a crossing into two forks and a stub between them."""
+    for stub in list(skeleton.edges):
+        kept, dropped = stub.nodes
+        forks = kept != dropped and stub in skeleton.edges and min(map(skeleton.degree, stub.nodes)) > 2
+        if forks and stub.length < 2 + 2 * skeleton.radius[kept]:
+            skeleton.remove(stub)
+            middle = stub.pixels[len(stub.pixels) // 2]
+            for edge in dict.fromkeys(skeleton.at[kept] + skeleton.at[dropped]):
+                first, last = (middle if node in stub.nodes else node for node in edge.nodes)
+                skeleton.remove(edge)
+                skeleton.add([first, *edge.pixels[1:-1], last])
+
+
+def _bridge(skeleton: Skeleton) -> None:
+    """Join each loose end to the end, or else the line, that lies nearest straight ahead of it."""
+    tips = [node for node, edges in skeleton.at.items() if len(edges) == 1]
+    if not tips:
+        return
+    points, place = skeleton.points, {pixel: edge for edge in skeleton.edges for pixel in edge.pixels}
+    pixels, is_tip = np.array(list(place)), np.zeros(len(points), bool)
+    is_tip[tips] = True
+    tails = [place[tip].leaving(tip)[: 10 + int(3 * skeleton.radius[tip])] for tip in tips]
+    reaches = np.array([GAP + 4 * skeleton.radius[tail].mean() for tail in tails])
+    bridges = []
+    for tail, reach, near in zip(
+        tails, reaches, KDTree(points[pixels]).query_ball_point(points[tips], reaches), strict=True
+    ):
+        near, ahead = pixels[near], points[tail[0]] - points[tail[-1]]
+        towards = points[near] - points[tail[0]]
+        distance = np.hypot(*towards.T)
+        straightness = towards @ ahead / np.maximum(distance * np.hypot(*ahead), 1e-9)
+        cost = np.where(straightness > np.cos(BRIDGE_ANGLE), distance * (2 - straightness) / (1 + is_tip[near]), np.inf)
+        if cost.min() < 2 * reach:
+            bridges.append((cost.min(), tail[0], int(near[cost.argmin()])))
+    joined, cuts = set(), defaultdict(set)
+    for _, tip, target in sorted(bridges):
+        if tip not in joined:
+            joined |= {tip, target}
+            cuts[place[target]].add(target)
+            skeleton.add([tip, target])
+    for edge, targets in cuts.items():
+        at = [0, *(index for index, pixel in enumerate(edge.pixels[1:-1], 1) if pixel in targets), len(edge.pixels) - 1]
+        skeleton.remove(edge)
+        for start, end in pairwise(at):
+            skeleton.add(edge.pixels[start : end + 1])
+    skeleton.join_through()
+
+
+def _lines(skeleton: Skeleton) -> Lines:
+    edges = [edge for edge in skeleton.edges if edge.length > 0]
+    pixels = np.array([pixel for edge in edges for pixel in edge.pixels], int)
+    counts, ends = np.array([len(edge.pixels) for edge in edges], int), np.array([edge.nodes for edge in edges], int)
+    distinct, nodes = np.unique(ends, return_inverse=True)
+    nodes = nodes.reshape(-1, 2)
+    links = coo_array((np.ones(len(edges)), tuple(nodes.T)), shape=(len(distinct),) * 2)
+    crack = connected_components(links, directed=False)[1][nodes[:, 0]]
+    lines = Lines(
+        skeleton.points[pixels].astype(float), skeleton.radius[pixels], np.zeros(len(pixels)), counts, nodes, crack
+    )
+    if not edges:
+        return lines
+    jumps = lines.steps > 1.5
+    lines.bridged[:] = jumps | np.roll(jumps, -1)
+    return lines.resampled(np.ones(len(pixels)))

@@ -1,0 +1,98 @@
+"""One photo from end to end: read, detect, trace, gauge, scale."""
+
+import os
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from crackgauge.detect.detector import Detector
+from crackgauge.errors import PhotoError, ScaleUnavailableError
+from crackgauge.measure.gauge import gauge
+from crackgauge.measure.lines import Lines
+from crackgauge.measure.segments import cut_segments
+from crackgauge.measure.trace import trace
+from crackgauge.photo.masks import fit_mask, read_mask
+from crackgauge.photo.read import Photo
+from crackgauge.results import Inspection, PhotoInfo, Scale
+from crackgauge.scale.mapping import Mapping, depths
+from crackgauge.scale.sizes import size_cracks
+from crackgauge.scale.sources import ScaleSource
+
+MaskSource = str | os.PathLike[str] | np.ndarray
+LONGEST_SIDE = 32_000  # OpenCV's sampling stops at 32,767
+SHORTEST_DETECTED = 24
+"""A detection shorter than this many pixels, plus twice its width, is a pore or a speck."""
+WORST_SCALE = 0.5
+
+
+def inspect_photo(photo: Photo, finder: Detector | MaskSource, source: ScaleSource | None = None) -> Inspection:
+    """Measure the cracks that a detector finds, or that a mask shows."""
+    if max(photo.shape) > LONGEST_SIDE:
+        raise PhotoError(f"a side is longer than the limit of {LONGEST_SIDE:,} px")
+    scale, covered, reason = None, [], None
+    try:
+        if source:
+            reading = source.read(photo)
+            scale, covered = reading.scale, reading.covered
+    except ScaleUnavailableError as error:
+        reason = str(error)
+
+    if isinstance(finder, Detector):
+        model, lines = finder.info, _detected_lines(photo, finder, covered)
+    else:
+        model, lines = None, trace(_uncovered(_given_mask(photo, finder), covered))
+    gauged = gauge(photo.grey, lines, drawn=model is None)
+
+    if scale and not _reaches(scale, gauged.lines.points):
+        reason = f"the {scale.source} is too small or too tilted to give a scale where the cracks are"
+        scale = None
+    cracks, totals = size_cracks(cut_segments(gauged), scale, photo.grey.size)
+    path = str(photo.path) if photo.path else None
+    return Inspection(
+        photo=PhotoInfo(width=photo.shape[1], height=photo.shape[0], path=path, sha256=photo.sha256),
+        model=model,
+        settings={
+            "scale": repr(source) if source else None,
+            "mask": os.fspath(finder) if isinstance(finder, str | os.PathLike) else None,
+        },
+        unit="mm" if scale else "px",
+        scale=scale,
+        unscaled_reason=reason,
+        totals=totals,
+        cracks=cracks,
+    )
+
+
+def _detected_lines(photo: Photo, detector: Detector, covered: list[np.ndarray]) -> Lines:
+    probability = detector.probability(photo.pixels)
+    lines = trace(_uncovered(probability > int(255 * detector.info.threshold), covered))
+    if not len(lines):
+        return lines
+    network = lines.crack[lines.owner]
+    length = np.bincount(network, lines.steps)
+    width = 2 * np.bincount(network, lines.radius * lines.steps) / np.maximum(length, 1)
+    return lines.select((length > SHORTEST_DETECTED + 2 * width)[lines.crack])
+
+
+def _given_mask(photo: Photo, mask: MaskSource) -> np.ndarray:
+    if not isinstance(mask, np.ndarray):
+        return fit_mask(read_mask(Path(mask)), photo)
+    if mask.ndim != 2 or not mask.size:
+        raise PhotoError(f"a mask is an array of height x width, not of shape {mask.shape}")
+    return fit_mask(mask > mask.max() / 2, photo)
+
+
+def _uncovered(mask: np.ndarray, covered: list[np.ndarray]) -> np.ndarray:
+    for polygon in covered:
+        cv2.fillConvexPoly(mask.view(np.uint8), polygon.clip(-(2**20), 2**20).astype(np.int32), 0)
+    return mask
+
+
+def _reaches(scale: Scale, points: np.ndarray) -> bool:
+    """Whether the cracks lie on this side of the surface's horizon, with a scale that still means something."""
+    if scale.corners is None:
+        return True
+    mapping = Mapping(scale)
+    sides = np.sign(depths(mapping.homography, np.vstack([scale.corners[0], points])))
+    return bool((sides == sides[0]).all() and (mapping.uncertainty(points) < WORST_SCALE).all())

@@ -1,0 +1,1 @@
+"""The sources of millimetres per pixel, and sizes on the surface."""

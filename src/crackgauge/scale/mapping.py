@@ -1,0 +1,47 @@
+"""A scale as a mapping from pixels to the surface, and how sure it is at each place."""
+
+import cv2
+import numpy as np
+
+from crackgauge.results import Scale
+
+Z_90 = 1.645
+
+
+def to_surface(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
+    projected = points @ homography[:, :2].T + homography[:, 2]
+    return projected[:, :2] / projected[:, 2:]
+
+
+def depths(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The homogeneous coordinate: it changes sign at the surface's horizon."""
+    return points @ homography[2, :2] + homography[2, 2]
+
+
+def area_per_pixel(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return np.abs(np.linalg.det(homography) / depths(homography, points) ** 3)
+
+
+def homography_between(corners: np.ndarray, surface: np.ndarray) -> np.ndarray:
+    return cv2.getPerspectiveTransform(corners.astype(np.float32), surface.astype(np.float32))
+
+
+class Mapping:
+    """A scale made ready for many points. Without a scale, pixels map to pixels, with certainty."""
+
+    def __init__(self, scale: Scale | None) -> None:
+        self.homography = np.array(scale.homography) if scale else np.eye(3)
+        self._base = scale.uncertainty if scale else 0.0
+        self._nudged: list[np.ndarray] = []
+        if scale and scale.corners:
+            corners = np.array(scale.corners)
+            surface = to_surface(self.homography, corners)
+            nudges = np.eye(8).reshape(8, 4, 2) * scale.corner_error_px
+            self._nudged = [homography_between(corners + nudge, surface) for nudge in nudges]
+
+    def uncertainty(self, points: np.ndarray) -> np.ndarray:
+        """Half the 90 % interval of the scale at each point, as a share. Corner errors grow with distance."""
+        variance = np.zeros(len(points))
+        for nudged in self._nudged:
+            variance += (np.log(area_per_pixel(nudged, points) / area_per_pixel(self.homography, points)) / 2) ** 2
+        return np.hypot(self._base, Z_90 * np.sqrt(variance))

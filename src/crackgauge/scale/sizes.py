@@ -1,0 +1,112 @@
+"""From centre lines and widths in pixels to sizes on the surface, with their intervals."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from crackgauge.measure.profiles import RESOLVED_PX, width_error
+from crackgauge.measure.segments import PixelSegment
+from crackgauge.results import Crack, Interval, Scale, Segment, Sizes
+from crackgauge.scale.mapping import Mapping, area_per_pixel, to_surface
+
+
+@dataclass(frozen=True)
+class _Measured:
+    fields: dict[str, Any]
+    direction: complex
+    """The chord's length, at twice its angle, so that opposite directions add up."""
+    length_px: float
+    area_px: float
+
+
+def size_cracks(
+    cracks: Sequence[Sequence[PixelSegment]], scale: Scale | None, pixels: int
+) -> tuple[list[Crack], Sizes]:
+    """The cracks numbered from the widest down, and their totals. `pixels` is the photo's area."""
+    mapping = Mapping(scale)
+    measured = [[_measure(segment, mapping, pixels) for segment in crack] for crack in cracks]
+    measured.sort(key=lambda crack: -max(part.fields["max_width"] for part in crack))
+    sized = [_crack(number, parts, scale is not None) for number, parts in enumerate(measured, 1)]
+    return sized, Sizes(**_summed(sized))
+
+
+def _measure(segment: PixelSegment, mapping: Mapping, pixels: int) -> _Measured:
+    # Sizes come from the rounded numbers that are stored, so that the record can give them again.
+    points, widths = segment.points.round(2), segment.widths.astype(float).round(3)
+    surface = to_surface(mapping.homography, points)
+    along_px, along = _stretches(points), _stretches(surface)
+    area_scale = area_per_pixel(mapping.homography, points)
+    # Across the crack, a pixel covers its area divided by what it covers along the crack.
+    across = area_scale * np.divide(along_px, along, out=1 / np.sqrt(area_scale), where=along > 1e-9 * along.max())
+    widest, doubt = int((widths * across).argmax()), round(float(segment.doubt.mean()), 3)
+    length, length_px = float(along.sum()), float(along_px.sum())
+    area, area_px = float(widths * across @ along), float(widths @ along_px)
+    mean_px, mean_across = area_px / length_px, float(across @ along) / length
+    unsure_mean, unsure_max = mapping.uncertainty(points[[len(points) // 2, widest]])
+    mean_width, max_width = area / length, float(widths[widest] * across[widest])
+    # An open segment's direction is its chord's; a ring has none.
+    chord = complex(*((points[-1] - points[0]) * (1, -1)))
+    direction = chord**2 / abs(chord) if chord else 0j
+    fields = {
+        "length": length,
+        "area": area,
+        "mean_width": min(mean_width, max_width),
+        "mean_width_interval": _interval(mean_width, mean_px, doubt, mean_across, unsure_mean),
+        "max_width": max_width,
+        "max_width_interval": _interval(max_width, widths[widest], doubt, across[widest], unsure_max),
+        "max_width_at": points[widest].tolist(),
+        "occupancy": area_px / pixels,
+        "orientation": _degrees(direction),
+        "points": points.tolist(),
+        "widths_px": widths.tolist(),
+        "doubt_px": doubt,
+    }
+    return _Measured(fields, direction, length_px, area_px)
+
+
+def _stretches(points: np.ndarray) -> np.ndarray:
+    """The length that each point stands for: half of the step on either side."""
+    steps = points[1:] - points[:-1]
+    return np.convolve(np.hypot(steps[:, 0], steps[:, 1]) + 1e-12, (0.5, 0.5))
+
+
+def _interval(width: float, width_px: float, doubt_px: float, across: float, unsure: float) -> Interval:
+    """The gauge's error and the scale's are independent. Neither shrinks along a crack: both are mostly bias."""
+    below, above = (math.hypot((width_error(width_px) + extra) * across, width * unsure) for extra in (0, doubt_px))
+    return max(width - below, 0), width + above
+
+
+def _degrees(direction: complex) -> float:
+    return round(math.degrees(math.atan2(direction.imag, direction.real)) / 2, 1) % 180
+
+
+def _crack(number: int, parts: Sequence[_Measured], scaled: bool) -> Crack:
+    segments = [Segment(id=index, **part.fields) for index, part in enumerate(parts, 1)]
+    sums = _summed(segments)
+    too_thin = sum(part.area_px for part in parts) < RESOLVED_PX * sum(part.length_px for part in parts)
+    return Crack(
+        id=number,
+        orientation=_degrees(sum((part.direction for part in parts), 0j)),
+        too_thin=too_thin,
+        resolving_mm_per_px=sums["mean_width"] / RESOLVED_PX if too_thin and scaled else None,
+        segments=segments,
+        **sums,
+    )
+
+
+def _summed(parts: Sequence[Sizes]) -> dict[str, Any]:
+    length, area = sum(part.length for part in parts), sum(part.area for part in parts)
+    widest = max(parts, key=lambda part: part.max_width, default=None)
+    return {
+        "length": length,
+        "area": area,
+        "mean_width": min(area / length, widest.max_width) if widest else 0,
+        "mean_width_interval": [sum(p.mean_width_interval[end] * p.length / length for p in parts) for end in (0, 1)],
+        "max_width": widest.max_width if widest else 0,
+        "max_width_interval": [max((p.max_width_interval[end] for p in parts), default=0) for end in (0, 1)],
+        "max_width_at": widest.max_width_at if widest else None,
+        "occupancy": sum(part.occupancy for part in parts),
+    }

@@ -1,0 +1,197 @@
+"""The ways to tell a photo's scale. Each checks its numbers when it is made, and gives a `Scale` for a photo.
+
+Every `uncertainty` is half a 90 % interval, as a share of the scale.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import cv2
+import numpy as np
+
+from crackgauge.errors import ScaleUnavailableError, UsageError
+from crackgauge.photo.read import Photo
+from crackgauge.results import Point, Scale
+from crackgauge.scale import marker
+from crackgauge.scale.mapping import Z_90, area_per_pixel, homography_between
+
+HAND_HELD = 0.10
+"""A camera tilted by 10 degrees changes the scale by this much towards the edge of a phone's photo."""
+CLICK_ERROR_PX, MARKER_ERROR_PX = 1.0, 0.1
+FULL_FRAME_DIAGONAL_MM = 43.27
+
+
+@dataclass(frozen=True)
+class Reading:
+    scale: Scale
+    covered: list[np.ndarray] = field(default_factory=list)
+    """Polygons in which the reference hides the surface."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScaleSource(ABC):
+    uncertainty: float = HAND_HELD
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.uncertainty < 1:
+            raise UsageError(f"the scale's uncertainty must be from 0 to below 100 %, not {self.uncertainty:.0%}")
+        for name, value in vars(self).items():
+            if name.endswith(("mm", "_m", "per_px")) and not 0 < value < math.inf:
+                raise UsageError(f"{name} must be a number above zero, not {value}")
+
+    @abstractmethod
+    def read(self, photo: Photo) -> Reading:
+        """Raises `ScaleUnavailableError` with the reason where the photo does not give what this source needs."""
+
+    def _square_on(self, source: Any, mm_per_px: float, more_uncertainty: float = 0) -> Reading:
+        homography = (mm_per_px, 0, 0), (0, mm_per_px, 0), (0, 0, 1)
+        uncertainty = math.hypot(self.uncertainty, more_uncertainty)
+        return Reading(Scale(source=source, mm_per_px=mm_per_px, uncertainty=uncertainty, homography=homography))
+
+    def _in_perspective(self, source: Any, corners: np.ndarray, size: Point, corner_error_px: float) -> Scale:
+        homography = homography_between(corners, marker.SQUARE * size)
+        return Scale(
+            source=source,
+            mm_per_px=math.sqrt(area_per_pixel(homography, corners.mean(axis=0, keepdims=True))[0]),
+            uncertainty=self.uncertainty,
+            homography=homography.tolist(),
+            corners=corners.tolist(),
+            corner_error_px=corner_error_px,
+        )
+
+
+@dataclass(frozen=True)
+class PixelSize(ScaleSource):
+    """A number that is known already."""
+
+    mm_per_px: float
+
+    def read(self, photo: Photo) -> Reading:
+        return self._square_on("number", self.mm_per_px)
+
+
+@dataclass(frozen=True)
+class TwoPoints(ScaleSource):
+    """Two points in the photo and the length between them."""
+
+    start: Point
+    end: Point
+    length_mm: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 1 <= math.dist(self.start, self.end) < math.inf:
+            raise UsageError("the two points of a scale must be a pixel apart at least")
+
+    def read(self, photo: Photo) -> Reading:
+        _require_inside([self.start, self.end], photo)
+        base = math.dist(self.start, self.end)
+        return self._square_on("two-points", self.length_mm / base, Z_90 * math.sqrt(2) * CLICK_ERROR_PX / base)
+
+
+@dataclass(frozen=True)
+class Rectangle(ScaleSource):
+    """The corners of a known rectangle, in order around it; the first two are `width_mm` apart. Corrects tilt."""
+
+    corners: tuple[Point, Point, Point, Point]
+    width_mm: float
+    height_mm: float
+    uncertainty: float = field(default=0.02, kw_only=True)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        corners = np.array(self.corners, np.float32)
+        if corners.shape != (4, 2) or not (cv2.isContourConvex(corners) and 16 <= cv2.contourArea(corners) < math.inf):
+            raise UsageError("a rectangle needs four corners, in order around it")
+
+    def read(self, photo: Photo) -> Reading:
+        _require_inside(list(self.corners), photo)
+        size = self.width_mm, self.height_mm
+        return Reading(self._in_perspective("rectangle", np.array(self.corners, float), size, CLICK_ERROR_PX))
+
+
+@dataclass(frozen=True)
+class Marker(ScaleSource):
+    """An ArUco marker (4X4_50, any id) whose black square has this side. Corrects tilt."""
+
+    marker_mm: float
+    uncertainty: float = field(default=0.02, kw_only=True)
+
+    def read(self, photo: Photo) -> Reading:
+        found = marker.find_markers(photo.grey)
+        if not found:
+            raise ScaleUnavailableError("no marker was found")
+        scale = self._in_perspective("marker", found[0], (self.marker_mm, self.marker_mm), MARKER_ERROR_PX)
+        return Reading(scale, [marker.sheet_outline(photo.grey, corners, self.marker_mm) for corners in found])
+
+
+@dataclass(frozen=True)
+class Distance(ScaleSource):
+    """The distance from the camera to the surface, with the focal length from EXIF."""
+
+    distance_m: float
+    uncertainty: float = field(default=0.12, kw_only=True)
+
+    def read(self, photo: Photo) -> Reading:
+        return self._square_on("distance", _mm_per_px(photo, self.distance_m))
+
+
+@dataclass(frozen=True)
+class LaserRange(ScaleSource):
+    """As `Distance`, with the range that a DJI drone's laser wrote into the photo."""
+
+    uncertainty: float = field(default=0.12, kw_only=True)
+
+    def read(self, photo: Photo) -> Reading:
+        if photo.camera.laser_range_m is None:
+            raise ScaleUnavailableError("the photo records no valid laser range")
+        return self._square_on("laser-range", _mm_per_px(photo, photo.camera.laser_range_m))
+
+
+def _require_inside(points: list[Point], photo: Photo) -> None:
+    height, width = photo.shape
+    if not all(-1 <= x <= width and -1 <= y <= height for x, y in points):
+        raise ScaleUnavailableError(f"the scale's points lie outside the photo of {width} x {height} px")
+
+
+def _mm_per_px(photo: Photo, distance_m: float) -> float:
+    camera, sides = photo.camera, sorted(photo.shape)
+    recorded = sorted(camera.recorded_size or sides)
+    if not math.isclose(recorded[0] / recorded[1], sides[0] / sides[1], rel_tol=0.01):
+        raise ScaleUnavailableError("the photo was cropped after it was taken, so its EXIF focal length does not apply")
+    if (camera.digital_zoom or 1) > 1.01:
+        raise ScaleUnavailableError("the photo was zoomed digitally, which its EXIF focal length may not include")
+    if camera.focal_35mm:
+        focal_px = camera.focal_35mm * math.hypot(*sides) / FULL_FRAME_DIAGONAL_MM
+    elif not (camera.focal_mm and camera.sensor_px_per_mm):
+        raise ScaleUnavailableError("EXIF gives neither a 35 mm focal length nor the sensor's resolution")
+    elif camera.recorded_size is None or recorded != sides:
+        raise ScaleUnavailableError("the photo may have been resized, so the sensor resolution in EXIF does not apply")
+    else:
+        focal_px = camera.focal_mm * camera.sensor_px_per_mm
+    # A lens focused close stands further from its sensor than its focal length.
+    distance_mm = 1000 * distance_m - (camera.focal_mm or 0)
+    if distance_mm <= 0:
+        raise ScaleUnavailableError("the distance is shorter than the lens's focal length")
+    return distance_mm / focal_px
+
+
+def one_source(sources: list[ScaleSource], uncertainty: float | None = None) -> ScaleSource | None:
+    """The only source, if there is one, with `uncertainty` in place of its default."""
+    if len(sources) > 1:
+        raise UsageError("give one source of scale, not several")
+    if not sources and uncertainty is not None:
+        raise UsageError("an uncertainty of the scale is given, but no scale")
+    if not sources:
+        return None
+    return sources[0] if uncertainty is None else replace(sources[0], uncertainty=uncertainty)
+
+
+def simple_sources(
+    mm_per_px: float | None, marker_mm: float | None, distance_m: float | None, laser_range: bool = False
+) -> list[ScaleSource]:
+    """The sources that one number, or none, describes."""
+    kinds = (PixelSize, mm_per_px), (Marker, marker_mm), (Distance, distance_m)
+    return [kind(value) for kind, value in kinds if value is not None] + [LaserRange()] * laser_range

@@ -1,0 +1,1 @@
+"""Many photos: finding them, inspecting them, and the survey folder."""

@@ -1,0 +1,102 @@
+"""Finding the photos below the paths that the user gave, and naming each so that no result overwrites another."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from crackgauge.errors import PhotoError, UsageError
+from crackgauge.photo.read import is_picture
+
+# Photos that cannot be read yet still get a row, or they would be skipped in silence.
+UNREADABLE_SUFFIXES = frozenset({".heic", ".heif", ".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2"})
+OWN_PICTURES = (".mask.png", ".overlay.jpg")
+
+
+@dataclass(frozen=True)
+class Found:
+    path: Path
+    name: str
+    """In the survey, with forward slashes."""
+    below: Path
+    """Its path below the PATH that it was found in."""
+
+
+def find_photos(paths: Sequence[Path], results: Path, masks: Path | None = None) -> list[Found]:
+    """In a fixed order, each once. The folders of the results and the masks are not entered."""
+    seen, found = {results.resolve(), *([masks.resolve()] if masks else [])}, []
+    for path, label in zip(paths, _labels(paths), strict=True):
+        if not path.exists():
+            raise UsageError(f"{path} does not exist")
+        if path.resolve().is_relative_to(results.resolve()):
+            raise UsageError(f"{path} lies in {results}, where the results go; choose another output folder")
+        for photo in _walk(path, seen) if path.is_dir() else [path]:
+            below = photo.relative_to(path) if path.is_dir() else Path(path.name)
+            name = Path(label, below) if path.is_dir() else Path(label or below)
+            # Bytes that are no text in any encoding cannot stand in a table.
+            found.append(Found(photo.absolute(), name.as_posix().encode(errors="backslashreplace").decode(), below))
+    if not found:
+        raise UsageError(f"found no photos in {', '.join(map(str, paths))}")
+    once = {os.path.normpath(photo.path): photo for photo in reversed(found)}
+    return sorted(once.values(), key=lambda photo: photo.name)
+
+
+def _labels(paths: Sequence[Path]) -> list[str]:
+    """Nothing for a single path; else the shortest end of each that no other shares."""
+    if len(paths) == 1:
+        return [""]
+    parts = [Path(os.path.normpath(path.absolute())).parts[1:] for path in paths]
+    labels, open_ones = dict[tuple[str, ...], str](), set(parts)
+    for depth in range(1, max(map(len, parts)) + 2):
+        by_end: dict[str, list[tuple[str, ...]]] = {}
+        for each in open_ones:
+            by_end.setdefault("/".join(each[-depth:]).casefold(), []).append(each)
+        labels |= {each: "/".join(each[-depth:]) for each in open_ones}
+        open_ones = {each for group in by_end.values() if len(group) > 1 for each in group}
+    return [labels[each] for each in parts]
+
+
+def _walk(root: Path, seen: set[Path]) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise UsageError(f"the folder {error.filename} cannot be read: {error.strerror}")
+
+    for folder, folders, files in os.walk(root, onerror=refuse, followlinks=True):
+        if (real := Path(folder).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        names = set(files)
+        for name in sorted(files):
+            path = Path(folder, name)
+            # An earlier survey's pictures lie beside their result.
+            is_result = any(name.endswith(end) and f"{name.removesuffix(end)}.json" in names for end in OWN_PICTURES)
+            if not is_result and (
+                is_picture(path) or (path.suffix.lower() in UNREADABLE_SUFFIXES and name[:2] != "._")
+            ):
+                yield path
+
+
+class MaskFolder:
+    """A photo's mask has the same relative path and stem."""
+
+    def __init__(self, root: Path) -> None:
+        if not root.is_dir():
+            raise UsageError(f"the masks folder {root} does not exist")
+        self.root, self._by_stem = root, dict[str, list[Path]]()
+        for path in filter(is_picture, sorted(root.rglob("*"))):
+            self._by_stem.setdefault(self._key(path.relative_to(root)), []).append(path.absolute())
+
+    @staticmethod
+    def _key(path: Path) -> str:
+        return path.with_suffix("").as_posix().casefold().removesuffix(".mask")
+
+    def mask_of(self, photo: Found) -> Path:
+        # A survey's own masks keep the photo's extension in their name.
+        for key in (photo.name.casefold(), self._key(Path(photo.name)), self._key(photo.below)):
+            masks = [mask for mask in self._by_stem.get(key, []) if mask != photo.path]
+            if len(masks) > 1:
+                raise PhotoError(f"it has two masks, {masks[0].name} and {masks[1].name}")
+            if masks:
+                return masks[0]
+        raise PhotoError(f"it has no mask in {self.root}")

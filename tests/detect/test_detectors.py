@@ -1,0 +1,109 @@
+import cv2
+import numpy as np
+import onnx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import crackgauge
+from crackgauge.datasets.demo_wall import concrete
+from crackgauge.datasets.layouts import open_dataset
+from crackgauge.datasets.rendered_cracks import draw_crack, grow_crack
+from crackgauge.detect import network
+from crackgauge.detect.detector import METHODS, load_detector
+from crackgauge.detect.merging import merge_views
+from crackgauge.detect.tiling import tiles
+from crackgauge.errors import ModelError
+from crackgauge.evaluation.counts import centre_line_counts, iou, recall
+
+every_method = pytest.mark.parametrize("method", METHODS)
+
+
+@every_method
+@pytest.mark.parametrize("shape", [(1, 1), (31, 4000), (100, 7), (530, 517)])
+def test_any_size_works_and_a_blank_photo_has_no_crack(method, shape):
+    blank = np.full((*shape, 3), 150, np.uint8)
+    probability = load_detector(method).probability(blank)
+    assert (probability.shape, probability.dtype) == (shape, np.uint8)
+    result = crackgauge.inspect(blank, method=method)
+    assert (result.cracks, result.totals.length, result.model.name) == ([], 0, method)
+
+
+@every_method
+def test_the_rendered_cracks_are_found_the_same_each_time(method, wall):
+    photo, lines = (each[:700, 500:1150] for each in wall)
+    result = crackgauge.inspect(photo, method=method)
+    assert iou(centre_line_counts(result.mask(), lines, 4)) > 0.7
+    assert crackgauge.inspect(photo, method=method) == result
+
+
+@every_method
+def test_a_model_is_loaded_once(method):
+    assert load_detector(method) is load_detector(method)
+
+
+def test_shipped_weights_are_small():
+    assert METHODS["morph-unet"].stat().st_size < 8e6
+    assert sum(path.stat().st_size for path in METHODS["morph-unet"].parent.iterdir()) < 25e6
+
+
+def test_the_joint_and_the_tie_holes_are_left_alone(wall):
+    found = crackgauge.inspect(wall[0]).mask()
+    assert iou(centre_line_counts(found, wall[1], 4)) > 0.85
+    assert not found[:, 1400:].any()
+
+
+def test_a_crack_across_tiles_is_one_crack_wherever_they_fall(wall, monkeypatch):
+    lengths = []
+    for size in (2000, 500, 304):
+        monkeypatch.setattr(network, "TILE", size)
+        lengths.append(crackgauge.inspect(wall[0]).cracks[0].length)
+    assert lengths == pytest.approx([lengths[0]] * 3, rel=0.02)
+
+
+@pytest.mark.parametrize("zoom", [1, 6, 20])
+def test_cracks_up_to_200_px_wide(zoom):
+    rng = np.random.default_rng(2)
+    picture = concrete(rng, (160, 160))
+    branches = grow_crack(rng, np.array([-10.0, 60.0]), 0.2, 600, 9, 0)
+    covered = draw_crack(rng, picture, branches, 0.9)
+    photo, covered = (cv2.resize(each, None, fx=zoom, fy=zoom) for each in (cv2.convertScaleAbs(picture), covered))
+    result = crackgauge.inspect(photo)
+    assert recall(centre_line_counts(result.mask(), covered > 0.5, 4 * zoom)) > 0.85
+    assert result.totals.area == pytest.approx(covered.sum(), rel=0.15)
+
+
+@given(st.integers(1, 3000), st.integers(1, 3000))
+def test_the_cores_of_the_tiles_cover_the_picture_once(height, width):
+    covered = np.zeros((height, width), np.uint8)
+    for tile in tiles(covered.shape, 400, 32, 16):
+        covered[tile.window][tile.core_in_window] += 1
+        assert all(side.start % 16 == 0 and side.stop - side.start <= 400 + 16 + 64 for side in tile.window)
+    assert (covered == 1).all()
+
+
+def test_a_coarse_view_continues_a_fine_one_without_fattening_it():
+    fine, coarse = np.zeros((90, 300), np.uint8), np.zeros((30, 100), np.uint8)
+    fine[43:47, :150], coarse[12:18] = 255, 255
+    merged = merge_views([fine, coarse], 127) > 127
+    assert (merged[:, 50].sum(), merged[:, 250].sum()) == (4, 18)
+    assert merged[45].all()
+
+
+def test_a_wrong_model_is_refused(tmp_path):
+    (tmp_path / "cut.onnx").write_bytes(METHODS["morph-unet"].read_bytes()[:99_999])
+    foreign = onnx.load(METHODS["morph-unet"])
+    del foreign.metadata_props[:]
+    onnx.save(foreign, tmp_path / "foreign.onnx")
+    for name, cause in (("cut", "damaged"), ("foreign", "not made by"), ("absent", "not a file")):
+        with pytest.raises(ModelError, match=cause):
+            load_detector(model=tmp_path / f"{name}.onnx")
+
+
+def test_accuracy_on_real_walls(reference_data):
+    walls = [
+        sample.load() for sample in open_dataset(reference_data / "sample").samples if sample.name.startswith("wall")
+    ]
+    assert (
+        iou(sum(centre_line_counts(crackgauge.inspect(photo.pixels).mask(), label, 4) for photo, label in walls)) > 0.68
+    )

@@ -1,0 +1,216 @@
+import io
+import json
+import os
+import subprocess
+import sys
+from html.parser import HTMLParser
+from urllib.parse import unquote
+
+import numpy as np
+import pytest
+from helpers import band, exif, run, save, table
+from PIL import Image
+
+import crackgauge
+
+PHOTO, MASK = band()
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, width in (("a.jpg", 4), ("deep/er/b.PNG", 12)):
+        photo, mask = band(width=width)
+        save(tmp_path / "in" / name, photo, quality=95)
+        save((tmp_path / "masks" / name).with_suffix(".png"), mask)
+    return tmp_path
+
+
+def inspect(*options, paths=("in",)):
+    return run("inspect", *paths, "-o", "out", "--masks", "masks", *options)
+
+
+def statuses(site):
+    return {row["photo"]: row["status"] for row in table(site / "out/photos.csv")}
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.links, self.text = [], [], ""
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.links += [value for key, value in attributes if key in ("src", "href") and not value.startswith("#")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_survey_folder(site):
+    before = {path: path.read_bytes() for path in (site / "in").rglob("*.*")}
+    done = inspect("--mm-per-px", 0.5)
+    assert done.exit_code == 0
+    assert done.stdout.index("b.PNG") < done.stdout.index("a.jpg")
+    assert {path: path.read_bytes() for path in (site / "in").rglob("*.*")} == before
+    result = json.loads((site / "out/photos/deep/er/b.PNG.json").read_bytes())
+    assert (result["format"], result["unit"], result["scale"]["mm_per_px"]) == (1, "mm", 0.5)
+    (crack,) = result["cracks"]
+    assert (crack["length"], crack["mean_width"]) == pytest.approx((150, 6), rel=0.04)
+    for name in ("photos", "cracks", "segments"):
+        rows = table(site / f"out/{name}.csv")
+        assert [row["photo"] for row in rows] == ["a.jpg", "deep/er/b.PNG"]
+        assert [float(rows[1][key]) for key in ("area", "max_width_high")] == pytest.approx(
+            [crack["area"], crack["max_width_interval"][1]]
+        )
+    for ending in ("mask.png", "overlay.jpg"):
+        assert Image.open(io.BytesIO((site / f"out/photos/a.jpg.{ending}").read_bytes())).size == (400, 400)
+    assert all((site / "out" / unquote(link)).is_file() for link in Page(site / "out/report.html").links)
+
+
+def test_inches_are_for_display_only(site):
+    assert "0.24" in inspect("--mm-per-px", 0.5, "--units", "in").stdout
+    assert "5.9 in" in Page(site / "out/report.html").text
+    assert {row["unit"] for row in table(site / "out/cracks.csv")} == {"mm"}
+
+
+def test_a_bad_photo_fails_alone_and_its_earlier_result_leaves(site):
+    inspect()
+    (site / "in/a.jpg").write_bytes((site / "in/a.jpg").read_bytes()[:900])
+    save(site / "in/unmasked.jpg", PHOTO)
+    (site / "in/phone.HEIC").write_bytes(b"\0\0\0\x18ftypheic")
+    done = inspect()
+    assert done.exit_code == 1 and len(done.stderr.splitlines()) == 3
+    assert statuses(site) == {
+        "a.jpg": "failed",
+        "deep/er/b.PNG": "ok",
+        "phone.HEIC": "failed",
+        "unmasked.jpg": "failed",
+    }
+    assert table(site / "out/photos.csv")[0]["cracks"] == ""
+    assert [row["photo"] for row in table(site / "out/cracks.csv")] == ["deep/er/b.PNG"]
+    assert not (site / "out/photos/a.jpg.json").exists()
+    assert "Not inspected" in Page(site / "out/report.html").text
+
+
+def test_a_second_run_adds_to_the_survey_and_a_photo_that_is_gone_leaves(site):
+    inspect()
+    save(site / "more/c.jpg", PHOTO)
+    save(site / "masks/c.png", MASK)
+    (site / "in/a.jpg").unlink()
+    inspect(paths=["more"])
+    assert list(statuses(site)) == ["c.jpg", "deep/er/b.PNG"]
+    inspect(paths=["in", "more"])
+    assert list(statuses(site)) == ["in/deep/er/b.PNG", "more/c.jpg"]
+
+
+def test_another_photo_of_the_same_name_does_not_replace_a_result(site):
+    inspect()
+    before = (site / "out/photos/a.jpg.json").read_bytes()
+    save(site / "other/a.jpg", PHOTO)
+    done = inspect(paths=["other"])
+    assert done.exit_code == 2 and "would replace" in done.stderr
+    assert (site / "out/photos/a.jpg.json").read_bytes() == before
+
+
+def test_names_never_collide(site):
+    for name in ("x/day/a.jpg", "x/day/a.png", "y/day/a.jpg", "z/a.jpg"):
+        save(site / name, PHOTO)
+    assert inspect(paths=["x/day", "y/day", "z/a.jpg", "z/a.jpg"]).exit_code == 0
+    assert list(statuses(site)) == ["a.jpg", "x/day/a.jpg", "x/day/a.png", "y/day/a.jpg"]
+
+
+@pytest.mark.parametrize("output", ["in/out", "in"])
+def test_the_output_is_never_read_as_input(site, output):
+    for _ in range(2):
+        run("inspect", "in", "-o", output, "--masks", "masks")
+    assert len(table(site / output / "photos.csv")) == 2
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows neither these names nor, by default, links")
+def test_odd_names_stay_text_and_links_do_not_loop(site):
+    names = ["<b>Süd & 橋 #1 {{x}} [red].jpg", "=1+1.jpg"]
+    for name in names:
+        save(site / "odd" / name, PHOTO, format="JPEG")
+        save(site / "masks" / name.replace(".jpg", ".png"), MASK)
+    (site / "odd/loop").symlink_to(site / "odd")
+    (site / "odd/._x.jpg").write_bytes(b"\0\5\26\7")
+    assert inspect(paths=["odd"]).exit_code == 0
+    assert list(statuses(site)) == [names[0], "'=1+1.jpg"]
+    page = Page(site / "out/report.html")
+    assert all(name in page.text for name in names)
+    assert all((site / "out" / unquote(link)).is_file() for link in page.links)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["nowhere"], "does not exist"),
+        (["in", "--mm-per-px", "0"], "above zero"),
+        (["in", "--mm-per-px", "nan"], "above zero"),
+        (["in", "--mm-per-px", "1", "--scales", "s.csv"], "one source"),
+        (["in", "--scale-uncertainty", "5"], "no scale"),
+        (["in", "--scales", "s.csv"], "cannot be read"),
+        (["in", "--method", "magic"], "choose from"),
+        (["in", "--model", "in/a.jpg"], "not an ONNX"),
+        (["in", "--masks", "nowhere"], "does not exist"),
+    ],
+)
+def test_a_wrong_call_does_nothing(site, arguments, cause):
+    done = run("inspect", *arguments, "-o", "out")
+    assert done.exit_code == 2 and cause in done.stderr and len(done.stderr.splitlines()) == 1
+    assert not (site / "out").exists()
+
+
+@pytest.mark.parametrize("other", [exif(make="B", FocalLength=4), exif(make="A", FocalLength=9)])
+def test_one_pixel_size_is_refused_for_two_cameras(site, other):
+    save(site / "in/a.jpg", PHOTO, exif=exif(make="A", FocalLength=4))
+    save(site / "in/c.jpg", PHOTO, exif=other)
+    done = inspect("--mm-per-px", 1)
+    assert done.exit_code == 2 and "--scales" in done.stderr
+
+
+def test_a_photo_without_a_row_in_the_scales_table_is_in_pixels(site):
+    (site / "s.csv").write_text("photo,mm_per_px\na.jpg,0.1\n")
+    done = inspect("--scales", "s.csv")
+    scaled, unscaled = table(site / "out/photos.csv")
+    assert (done.exit_code, scaled["unit"], unscaled["unit"]) == (0, "mm", "px")
+    assert "no scale" in unscaled["message"]
+    assert done.stdout.index("a.jpg") < done.stdout.index("b.PNG")
+
+
+def test_a_survey_of_a_newer_format_is_left_alone(site):
+    inspect()
+    (site / "out/photos/a.jpg.json").write_text('{"format": 2}')
+    assert "newer" in inspect().stderr
+    assert (site / "out/photos/a.jpg.json").read_text() == '{"format": 2}'
+
+
+def test_a_turned_photo_is_upright_in_every_output_and_loses_its_exif(site):
+    save(site / "turned/a.png", np.rot90(PHOTO[50:350]), exif=exif(6))
+    save(site / "masks/a.png", MASK[50:350])
+    inspect(paths=["turned"])
+    expected = crackgauge.inspect(PHOTO[50:350], mask=MASK[50:350])
+    assert (
+        crackgauge.Inspection.model_validate_json((site / "out/photos/a.png.json").read_bytes()).cracks
+        == expected.cracks
+    )
+    mask, overlay = (
+        Image.open(io.BytesIO((site / f"out/photos/a.png.{end}").read_bytes())) for end in ("mask.png", "overlay.jpg")
+    )
+    assert np.array_equal(np.asarray(mask), expected.mask() * 255)
+    assert overlay.size == (400, 300) and not overlay.getexif()
+
+
+def test_a_result_draws_itself_in_a_notebook(site):
+    for source in (PHOTO, Image.fromarray(PHOTO), save(site / "a.png", PHOTO)):
+        picture = np.asarray(Image.open(io.BytesIO(crackgauge.inspect(source, mask=MASK)._repr_jpeg_()))).astype(int)
+        assert (picture[190:210, 200, 0] - picture[190:210, 200, 2]).max() > 80  # the yellow of 5 to 12 px
+
+
+def test_the_demo_runs_without_torch(tmp_path):
+    program = "import sys; sys.modules['torch'] = None; from crackgauge.cli import main; main()"
+    subprocess.run([sys.executable, "-c", program, "demo"], cwd=tmp_path, check=True, capture_output=True)
+    widest = table(tmp_path / "crackgauge-demo/cracks.csv")[0]
+    assert widest["unit"] == "mm" and float(widest["length"]) > 300
