@@ -41,5 +41,6 @@ if __name__ == "__main__":
         assert torch.equal(dilate(*inputs), unfolded(*inputs))
         (our_time, our_memory), (plain_time, plain_memory) = (cost(each, *inputs) for each in (dilate, unfolded))
         print(
-            f"{shape}, {size} x {size}: {plain_time / our_time:.1f} times the speed, {our_memory / plain_memory:.2f} of the peak memory"
+            f"{shape}, {size} x {size}: {plain_time / our_time:.1f} times the speed,"
+            f" {our_memory / plain_memory:.2f} of the peak memory"
         )

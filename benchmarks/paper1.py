@@ -17,7 +17,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from crackgauge.datasets.layouts import open_dataset
 from crackgauge.detect.detector import load_detector
-from crackgauge.detect.network import ModelMetadata
+from crackgauge.detect.model_file import ModelMetadata
 from crackgauge.evaluation.counts import THRESHOLDS, f_score, overlap_counts
 from crackgauge.evaluation.predictors import probabilities_of
 from crackgauge.evaluation.run import evaluate
@@ -103,7 +103,8 @@ def cost(sets, runs):
             seconds.append(time.perf_counter() - start)
         parameters = sum(parameter.numel() for parameter in network.parameters())
         print(
-            f"{recipe:24}{parameters / 1e6:7.3f} M parameters {counter.get_total_flops() / 1e9:6.1f} GFLOP {1 / min(seconds):6.1f} images/s on one core"
+            f"{recipe:24}{parameters / 1e6:7.3f} M parameters {counter.get_total_flops() / 1e9:6.1f} GFLOP"
+            f" {1 / min(seconds):6.1f} images/s on one core"
         )
 
 

@@ -13,7 +13,7 @@ from crackgauge.export.mask import draw_mask
 from crackgauge.export.overlay import draw_overlay, encode_jpeg
 from crackgauge.export.units import Units
 from crackgauge.photo.read import PhotoSource, read_photo
-from crackgauge.pipeline import MaskSource, inspect_photo
+from crackgauge.pipeline import GAUGES, MaskSource, inspect_photo
 from crackgauge.results import Inspection
 from crackgauge.scale.sources import ScaleSource, one_source, simple_sources
 
@@ -61,7 +61,9 @@ def inspect(
     scale_uncertainty: float | None = None,
     method: str | None = None,
     model: str | os.PathLike[str] | None = None,
+    sensitivity: float = 0.5,
     mask: MaskSource | None = None,
+    gauge: str = GAUGES[0],
 ) -> Result:
     """Find and measure the cracks in one photo: a path, an RGB or grey array, or a Pillow image.
 
@@ -69,13 +71,16 @@ def inspect(
         result.cracks[0].max_width
 
     Give one source of scale at most; without one, sizes are in pixels. `scale_uncertainty` is a share, such as 0.02.
-    A `mask` (a path or an array) takes the place of detection.
+    A `mask` (a path or an array) takes the place of detection. The `gauge` "pixel-count" takes sizes from the
+    mask's pixels, as the CIN and K-means paper does, and not from the photo.
     """
     source = one_source(
         simple_sources(mm_per_px, marker_mm, distance_m) + ([scale] if scale else []), scale_uncertainty
     )
+    if gauge not in GAUGES:
+        raise UsageError(f"there is no gauge {gauge!r}; choose from: {', '.join(GAUGES)}")
     if mask is not None and (method or model):
         raise UsageError("a mask takes the place of detection; give no method or model with it")
-    finder = load_detector(method, Path(model) if model else None) if mask is None else mask
+    finder = load_detector(method, Path(model) if model else None, sensitivity) if mask is None else mask
     loaded = read_photo(photo)
-    return Result._of(inspect_photo(loaded, finder, source), loaded.pixels)
+    return Result._of(inspect_photo(loaded, finder, source, gauge), loaded.pixels)

@@ -8,9 +8,10 @@ import numpy as np
 
 from crackgauge.detect.detector import Detector
 from crackgauge.errors import PhotoError, ScaleUnavailableError
+from crackgauge.measure.counting import count_segments
+from crackgauge.measure.evidence import convincing, probability_at
 from crackgauge.measure.gauge import gauge
-from crackgauge.measure.lines import Lines
-from crackgauge.measure.segments import cut_segments
+from crackgauge.measure.segments import PixelSegment, cut_segments
 from crackgauge.measure.trace import trace
 from crackgauge.photo.masks import fit_mask, read_mask
 from crackgauge.photo.read import Photo
@@ -21,12 +22,13 @@ from crackgauge.scale.sources import ScaleSource
 
 MaskSource = str | os.PathLike[str] | np.ndarray
 LONGEST_SIDE = 32_000  # OpenCV's sampling stops at 32,767
-SHORTEST_DETECTED = 24
-"""A detection shorter than this many pixels, plus twice its width, is a pore or a speck."""
 WORST_SCALE = 0.5
+GAUGES = "profile", "pixel-count"
 
 
-def inspect_photo(photo: Photo, finder: Detector | MaskSource, source: ScaleSource | None = None) -> Inspection:
+def inspect_photo(
+    photo: Photo, finder: Detector | MaskSource, source: ScaleSource | None = None, gauge_name: str = GAUGES[0]
+) -> Inspection:
     """Measure the cracks that a detector finds, or that a mask shows."""
     if max(photo.shape) > LONGEST_SIDE:
         raise PhotoError(f"a side is longer than the limit of {LONGEST_SIDE:,} px")
@@ -39,20 +41,30 @@ def inspect_photo(photo: Photo, finder: Detector | MaskSource, source: ScaleSour
         reason = str(error)
 
     if isinstance(finder, Detector):
-        model, lines = finder.info, _detected_lines(photo, finder, covered)
+        model, probability = finder.info, finder.probability(photo.pixels)
+        mask = _uncovered(probability > int(255 * model.threshold), covered)
+        lines = convincing(trace(mask), probability, model.threshold)
     else:
-        model, lines = None, trace(_uncovered(_given_mask(photo, finder), covered))
-    gauged = gauge(photo.grey, lines, drawn=model is None)
+        model, probability = None, None
+        mask = _uncovered(_given_mask(photo, finder), covered)
+        lines = trace(mask)
+    if gauge_name == "pixel-count":
+        segments = count_segments(mask, lines)
+    else:
+        segments = cut_segments(gauge(photo.grey, lines, drawn=model is None))
 
-    if scale and not _reaches(scale, gauged.lines.points):
+    if scale and not _reaches(scale, [segment.points for crack in segments for segment in crack]):
         reason = f"the {scale.source} is too small or too tilted to give a scale where the cracks are"
         scale = None
-    cracks, totals = size_cracks(cut_segments(gauged), scale, photo.grey.size)
+    cracks, totals = size_cracks(
+        segments, [_confidence(probability, crack) for crack in segments], scale, photo.grey.size
+    )
     path = str(photo.path) if photo.path else None
     return Inspection(
         photo=PhotoInfo(width=photo.shape[1], height=photo.shape[0], path=path, sha256=photo.sha256),
         model=model,
         settings={
+            "gauge": gauge_name,
             "scale": repr(source) if source else None,
             "mask": os.fspath(finder) if isinstance(finder, str | os.PathLike) else None,
         },
@@ -64,15 +76,10 @@ def inspect_photo(photo: Photo, finder: Detector | MaskSource, source: ScaleSour
     )
 
 
-def _detected_lines(photo: Photo, detector: Detector, covered: list[np.ndarray]) -> Lines:
-    probability = detector.probability(photo.pixels)
-    lines = trace(_uncovered(probability > int(255 * detector.info.threshold), covered))
-    if not len(lines):
-        return lines
-    network = lines.crack[lines.owner]
-    length = np.bincount(network, lines.steps)
-    width = 2 * np.bincount(network, lines.radius * lines.steps) / np.maximum(length, 1)
-    return lines.select((length > SHORTEST_DETECTED + 2 * width)[lines.crack])
+def _confidence(probability: np.ndarray | None, crack: list[PixelSegment]) -> float | None:
+    if probability is None:
+        return None
+    return round(float(probability_at(probability, np.vstack([segment.points for segment in crack])).mean()), 3)
 
 
 def _given_mask(photo: Photo, mask: MaskSource) -> np.ndarray:
@@ -89,10 +96,10 @@ def _uncovered(mask: np.ndarray, covered: list[np.ndarray]) -> np.ndarray:
     return mask
 
 
-def _reaches(scale: Scale, points: np.ndarray) -> bool:
+def _reaches(scale: Scale, lines: list[np.ndarray]) -> bool:
     """Whether the cracks lie on this side of the surface's horizon, with a scale that still means something."""
     if scale.corners is None:
         return True
-    mapping = Mapping(scale)
-    sides = np.sign(depths(mapping.homography, np.vstack([scale.corners[0], points])))
+    mapping, points = Mapping(scale), np.vstack([scale.corners[0], *lines])
+    sides = np.sign(depths(mapping.homography, points))
     return bool((sides == sides[0]).all() and (mapping.uncertainty(points) < WORST_SCALE).all())

@@ -1,7 +1,7 @@
 """What an inspection finds: Inspection > Crack > Segment, and the Scale. All of it round-trips through JSON.
 
 Coordinates are x, y in pixels of the upright photo, with pixel centres on whole numbers. Sizes are in the
-inspection's `unit`. Intervals hold the true width nine times in ten.
+inspection's `unit`. Intervals hold the true width nine times in ten; the `pixel-count` gauge gives none.
 """
 
 from typing import Literal, Self
@@ -37,9 +37,9 @@ class Sizes(_Record):
     length: float
     area: float
     mean_width: float
-    mean_width_interval: Interval
+    mean_width_interval: Interval | None
     max_width: float
-    max_width_interval: Interval
+    max_width_interval: Interval | None
     max_width_at: Point | None
     """None only in the totals of a photo without cracks."""
     occupancy: float
@@ -54,7 +54,7 @@ class Segment(Sizes):
     """Degrees anticlockwise from the photo's horizontal, from 0 up to 180."""
     points: list[Point]
     widths_px: list[float]
-    doubt_px: float
+    doubt_px: float | None
     """How much wider it would be, on average, if it were pale inside rather than blurred. Part of the intervals."""
 
 
@@ -63,6 +63,8 @@ class Crack(Sizes):
 
     id: int
     orientation: float
+    confidence: float | None
+    """The detector's mean probability along it. It ranks cracks and is no calibrated chance. None for a given mask."""
     too_thin: bool
     """Its mean width is under two pixels, so it is read from its darkness alone."""
     resolving_mm_per_px: float | None

@@ -15,6 +15,8 @@ from crackgauge.detect.merging import merge_views
 from crackgauge.detect.tiling import tiles
 from crackgauge.errors import ModelError
 from crackgauge.evaluation.counts import centre_line_counts, iou, recall
+from crackgauge.measure.evidence import convincing
+from crackgauge.measure.trace import trace
 
 every_method = pytest.mark.parametrize("method", METHODS)
 
@@ -98,6 +100,8 @@ def test_a_wrong_model_is_refused(tmp_path):
     for name, cause in (("cut", "damaged"), ("foreign", "not made by"), ("absent", "not a file")):
         with pytest.raises(ModelError, match=cause):
             load_detector(model=tmp_path / f"{name}.onnx")
+    with pytest.raises(ModelError, match="one for --method morph-unet"):
+        load_detector("cin-kmeans", METHODS["morph-unet"])
 
 
 def test_accuracy_on_real_walls(reference_data):
@@ -107,3 +111,17 @@ def test_accuracy_on_real_walls(reference_data):
     assert (
         iou(sum(centre_line_counts(crackgauge.inspect(photo.pixels).mask(), label, 4) for photo, label in walls)) > 0.68
     )
+
+
+def test_sensitivity_trades_misses_for_false_alarms(wall):
+    faint = cv2.addWeighted(wall[0], 0.12, concrete(np.random.default_rng(1), wall[1].shape).astype(np.uint8), 0.88, 0)
+    low, usual, high = (crackgauge.inspect(faint, sensitivity=each) for each in (0, 0.5, 1))
+    assert low.totals.length < usual.totals.length < high.totals.length
+    assert low.model.threshold > usual.model.threshold > high.model.threshold
+
+
+def test_a_weak_speck_falls_and_a_confident_crack_keeps_its_faint_end():
+    probability = np.zeros((100, 400), np.uint8)
+    probability[20:25, 10:200], probability[20:25, 200:390], probability[70:75, 10:90] = 255, 140, 140
+    lines = convincing(trace(probability > 127), probability, 0.5)
+    assert lines.lengths == pytest.approx([376], abs=2)

@@ -6,10 +6,12 @@ import sys
 from html.parser import HTMLParser
 from urllib.parse import unquote
 
+import cv2
 import numpy as np
 import pytest
 from helpers import band, exif, run, save, table
 from PIL import Image
+from skimage.morphology import thin
 
 import crackgauge
 
@@ -152,6 +154,7 @@ def test_odd_names_stay_text_and_links_do_not_loop(site):
         (["in", "--mm-per-px", "1", "--scales", "s.csv"], "one source"),
         (["in", "--scale-uncertainty", "5"], "no scale"),
         (["in", "--scales", "s.csv"], "cannot be read"),
+        (["in", "--sensitivity", "2"], "from 0 to 1"),
         (["in", "--method", "magic"], "choose from"),
         (["in", "--model", "in/a.jpg"], "not an ONNX"),
         (["in", "--masks", "nowhere"], "does not exist"),
@@ -185,6 +188,27 @@ def test_a_survey_of_a_newer_format_is_left_alone(site):
     (site / "out/photos/a.jpg.json").write_text('{"format": 2}')
     assert "newer" in inspect().stderr
     assert (site / "out/photos/a.jpg.json").read_text() == '{"format": 2}'
+
+
+def test_a_damaged_result_is_made_anew_or_listed_as_failed(site):
+    inspect()
+    for name in ("a.jpg", "deep/er/b.PNG"):
+        (site / f"out/photos/{name}.json").write_text('{"format": 1, "pho')
+    assert inspect(paths=["in/a.jpg"]).exit_code == 1
+    assert statuses(site) == {"a.jpg": "ok", "deep/er/b.PNG": "failed"}
+
+
+def test_the_papers_formulas_and_its_marking_picture(site):
+    done = inspect("--gauge", "pixel-count", "--marking", "--mm-per-px", 0.5)
+    row, mask = table(site / "out/segments.csv")[0], band(width=4)[1]
+    (outline,), _ = cv2.findContours(thin(mask).astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    area, length = mask.sum() * 0.5**2, cv2.arcLength(outline, True) / 2 * 0.5
+    sizes = [float(row[key]) for key in ("area", "length", "mean_width", "occupancy")]
+    assert sizes == pytest.approx([area, length, area / length, mask.mean()], rel=0.001)
+    assert row["mean_width_low"] == "" and "no interval" in done.stdout
+    assert cv2.imread(str(site / "out/photos/a.jpg.marking.jpg"))[200, 200] == pytest.approx([30, 30, 213], abs=25)
+    inspect()
+    assert not (site / "out/photos/a.jpg.marking.jpg").exists()
 
 
 def test_a_turned_photo_is_upright_in_every_output_and_loses_its_exif(site):

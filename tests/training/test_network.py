@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from crackgauge.detect.detector import load_detector
-from crackgauge.detect.network import ModelMetadata
+from crackgauge.detect.model_file import ModelMetadata
 from crackgauge.training.losses import multiple_loss
 from crackgauge.training.model_files import load_weights, save_onnx
 from crackgauge.training.morphology import dilate, erode

@@ -74,7 +74,7 @@ def test_training_shares_nothing_with_validation_or_test(tmp_path):
     for name, seed in (("renamed_1_1", 0), ("photo5_99_1", 99)):
         for suffix, pixels in zip((".jpg", ".png"), textured(seed), strict=True):
             save(tmp_path / "testcrop" / (name + suffix), pixels)
-    (split,) = split_sources(read_recipe(), tmp_path)
+    ((split,),) = split_sources(read_recipe(), tmp_path)
     trained, validated = ({sample.source for sample in part} for part in (split.training, split.validation))
     assert len(validated) == 1 and not trained & validated
     assert not {"photo5", "renamed"} & (trained | validated)
@@ -95,7 +95,7 @@ def test_crops_are_seeded_and_their_targets_lie_on_the_cracks(folder):
             "batch": 64,
         }
     )
-    crops = Crops(recipe, split_sources(recipe, folder / "data"), folder / "cache")
+    crops = Crops(recipe, split_sources(recipe, folder / "data")[0], folder / "cache")
     (pictures, targets), again, later = (next(iter(Batches(crops, step, 0))) for step in (0, 0, 1))
     assert np.array_equal(pictures, again[0]) and not np.array_equal(pictures, later[0])
     assert pictures[targets == CRACK].mean() < 0.55 * pictures.mean()

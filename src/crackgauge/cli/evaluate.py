@@ -32,7 +32,7 @@ def evaluate(
     """Score a detector, or anyone's predictions, against labels."""
     from crackgauge.datasets.layouts import open_dataset
     from crackgauge.detect.detector import load_detector
-    from crackgauge.evaluation import predictors, run
+    from crackgauge.evaluation import flags, predictors, run
     from crackgauge.evaluation.scores import DEFINITIONS
 
     with one_line_errors():
@@ -46,17 +46,24 @@ def evaluate(
         if dataset.unlabelled:
             first = dataset.unlabelled[0]
             err.print(printable(f"Pictures without a label, left out: {len(dataset.unlabelled)}, such as {first}"))
-        if predictions:
-            predictor = predictors.predictions_in(predictions, samples)
-        else:
-            predictor = (predictors.reported_by if reported else predictors.probabilities_of)(
-                load_detector(method, model)
-            )
+        if dataset.tiles and (predictions or output):
+            raise UsageError(f"{data} has no masks, only sorted tiles; --predictions and --output need masks")
         with progress_bar("Scoring", len(samples)) as advance:
-            scores = run.evaluate(samples, predictor, threshold, tolerance, output, advance)
+            if dataset.tiles:
+                scores = flags.score_flags(
+                    samples, predictors.flags_of(load_detector(method, model), reported), advance
+                )
+            else:
+                using = predictors.reported_by if reported else predictors.probabilities_of
+                predictor = (
+                    predictors.predictions_in(predictions, samples)
+                    if predictions
+                    else using(load_detector(method, model))
+                )
+                scores = run.evaluate(samples, predictor, threshold, tolerance, output, advance)
     if as_json:
         echo(json.dumps(scores))
         return
     out.print(f"{len(samples)} images; layout: {dataset.layout}; split: {split}")
-    for key, (name, definition) in DEFINITIONS.items():
-        out.print(f"{name:6}{scores[key]:.4f}  {definition.format(threshold=threshold, tolerance=tolerance)}")
+    for key, (name, definition) in (flags.DEFINITIONS if dataset.tiles else DEFINITIONS).items():
+        out.print(f"{name:10}{scores[key]:.4f}  {definition.format(threshold=threshold, tolerance=tolerance)}")

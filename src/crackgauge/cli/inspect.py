@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from crackgauge.cli.console import err, one_line_errors, out, printable, progress_bar
-from crackgauge.cli.options import Method, Model
+from crackgauge.cli.options import Method, Model, Sensitivity
 from crackgauge.errors import UsageError
 
 if TYPE_CHECKING:
@@ -24,6 +24,11 @@ _SCALE = "Scale (without one, sizes are in pixels)"
 class UnitChoice(StrEnum):
     MM = "mm"
     INCH = "in"
+
+
+class GaugeChoice(StrEnum):
+    PROFILE = "profile"
+    PIXEL_COUNT = "pixel-count"
 
 
 def _scale(help: str, metavar: str | None = "X") -> typer.models.OptionInfo:
@@ -43,7 +48,12 @@ def inspect(
     scale_uncertainty: Annotated[float | None, _scale("In place of the source's default.", "PERCENT")] = None,
     method: Method = None,
     model: Model = None,
+    sensitivity: Sensitivity = 0.5,
     masks: Annotated[Path | None, Option(metavar="DIR", help="Measure these masks; detect nothing.")] = None,
+    gauge: Annotated[
+        GaugeChoice, Option(help="Widths from the photo's grey levels, or from the mask.")
+    ] = GaugeChoice.PROFILE,
+    marking: Annotated[bool, Option("--marking", help="Also draw numbered segments and cracked tiles.")] = False,
     units: Annotated[UnitChoice, Option(help="For the summary, the overlays and the report.")] = UnitChoice.MM,
     workers: Annotated[int, Option(min=1, metavar="N", help="How many photos are worked on at once.")] = 2,
 ) -> None:
@@ -66,7 +76,8 @@ def inspect(
         folder = SurveyFolder(output, "in" if units is UnitChoice.INCH else "mm")
         photos = find_photos(paths, folder.photos, masks)
         table = read_scales(scales, [photo.name for photo in photos], uncertainty) if scales else None
-        survey = Survey(photos, folder, MaskFolder(masks) if masks else load_detector(method, model), source or table)
+        finder = MaskFolder(masks) if masks else load_detector(method, model, sensitivity)
+        survey = Survey(photos, folder, finder, source or table, gauge.value, marking)
         with progress_bar("Inspecting", len(photos)) as advance:
 
             def report(entry: "Entry") -> None:

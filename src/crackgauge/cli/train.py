@@ -14,7 +14,7 @@ def train(
     output: Annotated[
         Path, Option("--output", "-o", metavar="RUN", help="The run's folder. An unfinished run resumes.")
     ],
-    recipe: Annotated[str, Argument(metavar="[RECIPE]", help="A TOML file or a packaged recipe.")] = "fine-tune",
+    recipe: Annotated[str | None, Argument(metavar="[RECIPE]", help="A TOML file or a packaged recipe.")] = None,
     minutes: Annotated[float | None, Option(min=0.001, help="A time limit in place of the recipe's.")] = None,
     devices: Annotated[int | None, Option(min=1, help="How many GPUs to use.", show_default="all")] = None,
 ) -> None:
@@ -22,8 +22,10 @@ def train(
     with one_line_errors():
         with needing_train_extra():
             from crackgauge.training import run
-            from crackgauge.training.recipe import read_recipe
-        plan = read_recipe(recipe)
+            from crackgauge.training.recipe import default_recipe, read_recipe
+        plan = read_recipe(recipe) if recipe else default_recipe(data)
         plan = plan.model_copy(update={"minutes": minutes or plan.minutes})
         model = run.train(plan, data, output, devices, lambda text: out.print(printable(text)))
-    out.print(printable(f"The curves are in {output / 'curves.png'}. Use the model with: inspect --model {model}"))
+    out.print(
+        printable(f"The curves are in {model.with_name('curves.png')}. Use the model with: inspect --model {model}")
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from crackgauge.datasets import annotations
+from crackgauge.datasets import annotations, tiles
 from crackgauge.datasets.samples import SPLIT_NAMES, Dataset, LabelReader, Sample, no_crack, shuffled
 from crackgauge.errors import DatasetError
 from crackgauge.photo.masks import read_mask
@@ -57,7 +57,7 @@ LAYOUTS = [
 
 
 def open_dataset(root: Path) -> Dataset:
-    """Read a folder in any layout of `LAYOUTS`, or with COCO or LabelMe files. No picture is decoded yet."""
+    """Read a folder in any layout of `LAYOUTS`, with COCO or LabelMe files, or of tiles. Nothing is decoded yet."""
     if not root.is_dir():
         raise DatasetError(f"{root} is not a folder")
     for layout in LAYOUTS:
@@ -65,9 +65,11 @@ def open_dataset(root: Path) -> Dataset:
             return _with_paper_split(dataset, layout) if layout.test_share else dataset
     if (dataset := _read_json_labels(root)).samples:
         return dataset
+    if (dataset := _read_tiles(root)).samples:
+        return dataset
     raise DatasetError(
         f"found no labelled pictures in {root}: it needs images/ and masks/ with the same file names,"
-        " LabelMe, COCO or YOLO labels, or a published layout"
+        " LabelMe, COCO or YOLO labels, tiles in cracked/ and sound/, or a published layout"
     )
 
 
@@ -185,3 +187,16 @@ def _read_json_labels(root: Path) -> Dataset:
     labelled = {sample.image for sample in dataset.samples}
     dataset.unlabelled = [picture for picture in pictures if picture not in labelled]
     return dataset
+
+
+def _read_tiles(root: Path) -> Dataset:
+    dataset, kinds = Dataset("cracked and sound tiles", tiles=True), set()
+    for picture in _pictures(root):
+        if (cracked := tiles.is_cracked(picture.relative_to(root))) is None:
+            dataset.unlabelled.append(picture)
+            continue
+        kinds.add(cracked)
+        label = tiles.all_crack if cracked else no_crack
+        dataset.samples.append(_sample(picture, root, label, f"{COPY_OR_CROP}|{tiles.SDNET_PHOTO}"))
+    # One folder named "cracks" is a folder of photos, not a set of two classes.
+    return dataset if len(kinds) == 2 else Dataset(dataset.layout)

@@ -43,6 +43,8 @@ class Dataset:
     """Pictures without a label. They are left out: no label does not mean no crack."""
     orphans: list[Path] = field(default_factory=list)
     """Labels without a picture."""
+    tiles: bool = False
+    """The labels say only whether a picture is cracked: each is all true or all false."""
 
     @property
     def splits(self) -> list[str]:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from scipy.ndimage import map_coordinates
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import maximum_bipartite_matching
+from scipy.sparse.csgraph import maximum_flow
 from scipy.spatial import KDTree
 
 from crackgauge.evaluation.counts import precision, recall
@@ -54,10 +54,18 @@ def edge_counts(probability: np.ndarray, label: np.ndarray) -> np.ndarray:
             continue
         predicted = thin(levels > index)
         pairs = KDTree(predicted).sparse_distance_matrix(tree, reach, output_type="ndarray")
-        graph = csr_array((np.ones(len(pairs), bool), (pairs["i"], pairs["j"])), shape=(len(predicted), len(true)))
-        hits = np.count_nonzero(maximum_bipartite_matching(graph) >= 0) if len(pairs) else 0
+        hits = _most_matches(pairs["i"], pairs["j"], len(predicted), len(true))
         counts[index] = hits, len(predicted) - hits, len(true) - hits
     return counts
+
+
+def _most_matches(left: np.ndarray, right: np.ndarray, lefts: int, rights: int) -> int:
+    """The size of a largest one-to-one matching, as a flow: SciPy's own matching takes minutes on some long lines."""
+    source, sink = lefts + rights, lefts + rights + 1
+    starts = np.concatenate([np.full(lefts, source), left, lefts + np.arange(rights)]).astype(np.int32)
+    ends = np.concatenate([np.arange(lefts), lefts + right, np.full(rights, sink)]).astype(np.int32)
+    graph = csr_array((np.ones(len(starts), np.int32), (starts, ends)), shape=(sink + 1, sink + 1))
+    return maximum_flow(graph, source, sink).flow_value
 
 
 def interpolated_best_f(counts: np.ndarray) -> float:

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from crackgauge.datasets.samples import Sample
+from crackgauge.detect.classifier import ClassifierDetector
 from crackgauge.detect.detector import Detector
 from crackgauge.errors import DatasetError
 from crackgauge.export.mask import draw_mask
@@ -25,6 +26,13 @@ def probabilities_of(detector: Detector) -> Predictor:
 
 def reported_by(detector: Detector) -> Predictor:
     return lambda sample, photo: draw_mask(inspect_photo(photo, detector))
+
+
+def flags_of(detector: Detector, reported: bool = False) -> Callable[[Sample, Photo], bool]:
+    """Whether a picture is cracked: by a classifier's verdict, or else by whether any crack is reported in it."""
+    if isinstance(detector, ClassifierDetector) and not reported:
+        return lambda sample, photo: bool(detector.cracked_tiles(photo.pixels))
+    return lambda sample, photo: bool(inspect_photo(photo, detector).cracks)
 
 
 def predictions_in(folder: Path, samples: Sequence[Sample]) -> Predictor:

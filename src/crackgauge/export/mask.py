@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from crackgauge.results import Inspection
+from crackgauge.results import Inspection, Segment
 
 SHIFT = 4  # OpenCV draws at sixteenths of a pixel
 
@@ -24,14 +24,18 @@ def draw_mask(result: Inspection) -> np.ndarray:
     """White on black, unbroken and one pixel wide at least."""
     mask = np.zeros((result.photo.height, result.photo.width), np.uint8)
     for segment in (segment for crack in result.cracks for segment in crack.segments):
-        points, widths = np.array(segment.points), np.array(segment.widths_px)
-        cv2.polylines(mask, [np.rint(points).astype(np.int32)], False, 255)
-        # OpenCV fills a polygon with its outline, which adds about a pixel.
-        left, right = map(fixed_point, banks(points, (widths - 0.9).clip(min=0) / 2))
-        quads = np.stack([left[:-1], left[1:], right[1:], right[:-1]], axis=1)
-        for quad in quads[np.maximum(widths[:-1], widths[1:]) > 1.2]:
-            cv2.fillConvexPoly(mask, quad, 255, shift=SHIFT)
+        draw_segment(mask, segment, 255)
     return mask
+
+
+def draw_segment(picture: np.ndarray, segment: Segment, colour: int | tuple[int, int, int], thinnest: int = 1) -> None:
+    points, widths = np.array(segment.points), np.array(segment.widths_px)
+    cv2.polylines(picture, [np.rint(points).astype(np.int32)], False, colour, thinnest)
+    # OpenCV fills a polygon with its outline, which adds about a pixel.
+    left, right = map(fixed_point, banks(points, (widths - 0.9).clip(min=0) / 2))
+    quads = np.stack([left[:-1], left[1:], right[1:], right[:-1]], axis=1)
+    for quad in quads[np.maximum(widths[:-1], widths[1:]) > 1.2]:
+        cv2.fillConvexPoly(picture, quad, colour, shift=SHIFT)
 
 
 def encode_png(mask: np.ndarray) -> bytes:

@@ -10,6 +10,7 @@ from crackgauge.export.mask import SHIFT, banks, fixed_point
 from crackgauge.export.units import Display, Units
 from crackgauge.results import Inspection
 
+Colour = tuple[int, int, int]
 # From thin to wide; all stand out on grey, and they differ in lightness as well as hue.
 COLOURS = [(0, 215, 255), (60, 220, 60), (255, 225, 0), (255, 125, 0), (235, 0, 60)]
 # The same colour is the same width in every photo.
@@ -26,21 +27,21 @@ def draw_overlay(
     zoom = min((longest_side or math.inf) / max(pixels.shape[:2]), 1)
     size = [max(round(side * zoom), 1) for side in pixels.shape[1::-1]]
     picture = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
-    display, text_height = Display.of(result.unit, units), max(math.sqrt(size[0] * size[1]) / 70, 11)
-    thickness = max(round(text_height / 12), 1)
+    display, height = Display.of(result.unit, units), text_height(picture.shape)
+    thickness = max(round(height / 12), 1)
     for segment in (segment for crack in result.cracks for segment in crack.segments):
         points, widths = (np.array(segment.points) + 0.5) * zoom - 0.5, np.array(segment.widths_px)
         shown = widths * segment.max_width / max(widths.max(), 1e-9) * display.factor
         classes = np.searchsorted(LIMITS[display.unit], shown, side="right")
         changes = [0, *np.flatnonzero(np.diff(classes)) + 1, len(classes)]
-        sides = [fixed_point(bank) for bank in banks(points, widths * zoom / 2 + 1.5 + thickness)]
+        sides = [fixed_point(bank) for bank in banks(points, widths * zoom / 2 + 1 + 1.5 * thickness)]
         for start, stop in pairwise(changes):
             runs = [side[start : stop + 1] for side in sides]
             cv2.polylines(picture, runs, False, COLOURS[classes[start]], thickness, cv2.LINE_AA, SHIFT)
     if min(size) >= SMALLEST_LEGEND:
-        _draw_legend(picture, result, display, zoom, text_height)
+        _draw_legend(picture, result, display, zoom, height)
     for crack in reversed(result.cracks[:MOST_NUMBERS]):
-        _draw_number(picture, crack.id, np.array(crack.max_width_at) * zoom, text_height)
+        draw_tag(picture, str(crack.id), np.array(crack.max_width_at) * zoom, height)
     return picture
 
 
@@ -59,21 +60,25 @@ def _write(picture: np.ndarray, text: str, x: float, y: float, height: float) ->
     cv2.putText(picture, text, origin, _FONT, height / 28, _WHITE, max(round(height / 16), 1), cv2.LINE_AA)
 
 
-def _box(picture: np.ndarray, x: float, y: float, width: float, height: float, colour: tuple[int, ...]) -> None:
+def _box(picture: np.ndarray, x: float, y: float, width: float, height: float, colour: Colour) -> None:
     cv2.rectangle(picture, (round(x), round(y)), (round(x + width) - 1, round(y + height) - 1), colour, cv2.FILLED)
 
 
-def _draw_number(picture: np.ndarray, number: int, at: np.ndarray, height: float) -> None:
-    """A tag with a leader to the crack's widest spot."""
-    size = np.array([_text_width(str(number), height) + 0.6 * height, 1.4 * height])
+def text_height(shape: tuple[int, ...]) -> float:
+    """Legible when the whole picture is on a screen."""
+    return max(math.sqrt(shape[0] * shape[1]) / 70, 11)
+
+
+def draw_tag(
+    picture: np.ndarray, text: str, at: np.ndarray, height: float, fill: Colour = _DARK, leader: Colour = _WHITE
+) -> None:
+    size = np.array([_text_width(text, height) + 0.6 * height, 1.4 * height])
     inward = np.where(at < np.array(picture.shape[1::-1]) / 2, 1, -1)
     centre = at + inward * (1.2 * height + size / 2)
-    cv2.line(
-        picture, at.astype(int).tolist(), centre.astype(int).tolist(), _WHITE, max(round(height / 20), 1), cv2.LINE_AA
-    )
+    cv2.polylines(picture, [np.array([at, centre], np.int32)], False, leader, max(round(height / 20), 1), cv2.LINE_AA)
     x, y = centre - size / 2
-    _box(picture, x, y, size[0], size[1], _DARK)
-    _write(picture, str(number), x + 0.3 * height, centre[1], height)
+    _box(picture, x, y, size[0], size[1], fill)
+    _write(picture, text, x + 0.3 * height, centre[1], height)
 
 
 def _draw_legend(picture: np.ndarray, result: Inspection, display: Display, zoom: float, height: float) -> None:

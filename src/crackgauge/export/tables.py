@@ -14,10 +14,10 @@ _SIZES += ["max_width", "max_width_low", "max_width_high", "max_width_x", "max_w
 
 def write_tables(entries: Sequence[Entry], folder: Path) -> None:
     scale = ["scale_source", "mm_per_px", "scale_uncertainty"]
-    photo, thin = ["photo_no", "photo"], ["too_thin", "resolving_mm_per_px"]
+    photo, trust = ["photo_no", "photo"], ["too_thin", "resolving_mm_per_px", "confidence"]
     write_csv(folder / "photos.csv", [*photo, "status", "message", "cracks", "unit", *_SIZES, *scale], _photos(entries))
     write_csv(
-        folder / "cracks.csv", [*photo, "crack", "unit", *_SIZES, "orientation", "segments", *thin], _cracks(entries)
+        folder / "cracks.csv", [*photo, "crack", "unit", *_SIZES, "orientation", "segments", *trust], _cracks(entries)
     )
     write_csv(folder / "segments.csv", [*photo, "crack", "segment", "unit", *_SIZES, "orientation"], _segments(entries))
 
@@ -38,8 +38,10 @@ def _cell(value: object) -> object:
 
 
 def _sizes(sizes: Sizes) -> list[float | None]:
-    mean, widest = (sizes.mean_width, *sizes.mean_width_interval), (sizes.max_width, *sizes.max_width_interval)
-    return [sizes.length, sizes.area, *mean, *widest, *(sizes.max_width_at or (None, None)), sizes.occupancy]
+    mean, widest, at = (
+        pair or (None, None) for pair in (sizes.mean_width_interval, sizes.max_width_interval, sizes.max_width_at)
+    )
+    return [sizes.length, sizes.area, sizes.mean_width, *mean, sizes.max_width, *widest, *at, sizes.occupancy]
 
 
 def _photos(entries: Sequence[Entry]) -> Iterator[list[object]]:
@@ -54,7 +56,7 @@ def _photos(entries: Sequence[Entry]) -> Iterator[list[object]]:
 def _cracks(entries: Sequence[Entry]) -> Iterator[list[object]]:
     for number, entry, result in inspected(entries):
         for crack in result.cracks:
-            thin = ["yes" if crack.too_thin else "no", crack.resolving_mm_per_px]
+            trust = ["yes" if crack.too_thin else "no", crack.resolving_mm_per_px, crack.confidence]
             yield [
                 number,
                 entry.name,
@@ -63,7 +65,7 @@ def _cracks(entries: Sequence[Entry]) -> Iterator[list[object]]:
                 *_sizes(crack),
                 crack.orientation,
                 len(crack.segments),
-                *thin,
+                *trust,
             ]
 
 

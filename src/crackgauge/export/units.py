@@ -31,8 +31,10 @@ class Display:
     def width(self, value: float) -> str:
         return f"{value * self.factor:.{self._decimals(value)}f} {self.unit}"
 
-    def interval(self, interval: Interval) -> str:
+    def interval(self, interval: Interval | None) -> str:
         """Rounded outward."""
+        if interval is None:
+            return "no interval"
         decimals = self._decimals(interval[1])
         low, high = (end * self.factor * 10**decimals for end in interval)
         return f"{math.floor(low) / 10**decimals:.{decimals}f} to {math.ceil(high) / 10**decimals:.{decimals}f}"

@@ -33,6 +33,7 @@ def gauge(grey: np.ndarray, lines: Lines, drawn: bool = False) -> Gauged:
     """Measure the cracks that `lines` follow. A mask `drawn` by someone may be a thin line on a wide crack."""
     if not len(lines):
         return Gauged(lines, np.zeros(0), np.zeros(0))
+    lines = lines.resampled(np.ones(len(lines.points)))
     lines = replace(lines, radius=lines.running(lines.radius, 4 + 2 * lines.radius))
     lines = lines.smoothed(1.5 + lines.radius / 2).resampled(_spacing(lines.radius))
     coarseness, bright = _first_look(grey, lines, drawn)
@@ -128,8 +129,7 @@ def _shows_crack(lines: Lines, dips: Dips, overhang: np.ndarray | float = 0) -> 
     """Where a profile crosses the whole crack and nothing else: not in a gap, at a fork or through a blunt end."""
     deep = dips.depth > np.maximum(0.35 * lines.running(dips.depth, 50 + 2 * lines.radius, 0.75), 0.01)
     span = lines.running(dips.span * deep, 6 + 2 * lines.radius, 0.75)
-    to_loose_end = np.where(lines.degree[lines.owner] == 1, lines.to_ends, np.inf).min(axis=1)
-    cut_off = (to_loose_end < overhang + span) & (dips.span < 0.9 * span - 1.5)
+    cut_off = (lines.to_loose_end < overhang + span) & (dips.span < 0.9 * span - 1.5)
     return deep & ~cut_off & ~_near_junction(lines)
 
 
@@ -152,7 +152,8 @@ def _inside(points: np.ndarray, shape: tuple[int, ...], margin: np.ndarray | flo
 
 def _end_margins(lines: Lines, dips: Dips, overhang: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """How much to take off each loose end, so that it lies where the crack fades to half."""
-    shows = dips.area > 0.5 * lines.running(dips.area, 10 + 2 * lines.radius, 0.75)
+    surplus = dips.area - 0.5 * lines.running(dips.area, 10 + 2 * lines.radius, 0.75)
+    shows = surplus > 0
     shows &= dips.depth > np.maximum(0.2 * lines.per_line(dips.depth, 0.75), 0.01)[lines.owner]
     shows &= _inside(lines.points, shape)
     first, last = lines.ends.T
@@ -165,7 +166,9 @@ def _end_margins(lines: Lines, dips: Dips, overhang: np.ndarray, shape: tuple[in
         end = np.where(shows[anchor], faded[anchor] + inward, shown[anchor])
         # A crack that runs on past the search keeps the mask's end, as does one that never shows.
         found = (end > first) & (end < last) & (lines.degree[:, side] == 1)
-        margins[found, side] = lines.to_ends[end[found], side] - lines.spacing[end[found]] / 2
+        inner, outer = end[found], end[found] - inward
+        share = surplus[inner] / np.maximum(surplus[inner] + np.abs(surplus[outer]), 1e-9)
+        margins[found, side] = (1 - share) * lines.to_ends[inner, side] + share * lines.to_ends[outer, side]
     margins = margins.clip(min=0)
     room = (lines.lengths - 2).clip(min=0) / np.maximum(margins.sum(axis=1), 1e-9)
     return margins * room.clip(max=1)[:, None]
@@ -174,6 +177,7 @@ def _end_margins(lines: Lines, dips: Dips, overhang: np.ndarray, shape: tuple[in
 def _widths(lines: Lines, dips: Dips, shape: tuple[int, ...]) -> Gauged:
     raw, doubt = dips.widths()
     clear = _shows_crack(lines, dips) & (lines.bridged < 0.5) & _inside(lines.points, shape, lines.radius)
+    clear &= lines.to_loose_end > SUSTAINED / 2 + lines.radius  # a line is least sure of its course at its tips
     clear &= ~_in_void(lines, np.where(clear, raw, np.nan))
     # A line too short to show its own width takes its crack's; a crack that shows none, its median reading.
     network = lines.crack[lines.owner]

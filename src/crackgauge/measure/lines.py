@@ -64,6 +64,10 @@ class Lines:
         return np.abs(travelled[:, None] - travelled[self.ends][self.owner])
 
     @cached_property
+    def to_loose_end(self) -> np.ndarray:
+        return np.where(self.degree[self.owner] == 1, self.to_ends, np.inf).min(axis=1)
+
+    @cached_property
     def spacing(self) -> np.ndarray:
         """The mean step about each point, in pixels."""
         first, last = self.ends[self.owner].T

@@ -17,7 +17,8 @@ ARM = 24
 class PixelSegment:
     points: np.ndarray
     widths: np.ndarray
-    doubt: np.ndarray
+    doubt: np.ndarray | None
+    """None where the widths were not gauged in the photo, and so have no known error."""
 
 
 def cut_segments(gauged: Gauged) -> list[list[PixelSegment]]:

@@ -118,4 +118,4 @@ def _lines(skeleton: Skeleton) -> Lines:
         return lines
     jumps = lines.steps > 1.5
     lines.bridged[:] = jumps | np.roll(jumps, -1)
-    return lines.resampled(np.ones(len(pixels)))
+    return lines

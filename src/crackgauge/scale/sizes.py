@@ -23,13 +23,13 @@ class _Measured:
 
 
 def size_cracks(
-    cracks: Sequence[Sequence[PixelSegment]], scale: Scale | None, pixels: int
+    cracks: Sequence[Sequence[PixelSegment]], confidences: Sequence[float | None], scale: Scale | None, pixels: int
 ) -> tuple[list[Crack], Sizes]:
     """The cracks numbered from the widest down, and their totals. `pixels` is the photo's area."""
     mapping = Mapping(scale)
     measured = [[_measure(segment, mapping, pixels) for segment in crack] for crack in cracks]
-    measured.sort(key=lambda crack: -max(part.fields["max_width"] for part in crack))
-    sized = [_crack(number, parts, scale is not None) for number, parts in enumerate(measured, 1)]
+    order = sorted(range(len(cracks)), key=lambda index: -max(part.fields["max_width"] for part in measured[index]))
+    sized = [_crack(number, measured[i], confidences[i], scale is not None) for number, i in enumerate(order, 1)]
     return sized, Sizes(**_summed(sized))
 
 
@@ -41,7 +41,10 @@ def _measure(segment: PixelSegment, mapping: Mapping, pixels: int) -> _Measured:
     area_scale = area_per_pixel(mapping.homography, points)
     # Across the crack, a pixel covers its area divided by what it covers along the crack.
     across = area_scale * np.divide(along_px, along, out=1 / np.sqrt(area_scale), where=along > 1e-9 * along.max())
-    widest, doubt = int((widths * across).argmax()), round(float(segment.doubt.mean()), 3)
+    widest, doubt = (
+        int((widths * across).argmax()),
+        None if segment.doubt is None else round(float(segment.doubt.mean()), 3),
+    )
     length, length_px = float(along.sum()), float(along_px.sum())
     area, area_px = float(widths * across @ along), float(widths @ along_px)
     mean_px, mean_across = area_px / length_px, float(across @ along) / length
@@ -73,8 +76,10 @@ def _stretches(points: np.ndarray) -> np.ndarray:
     return np.convolve(np.hypot(steps[:, 0], steps[:, 1]) + 1e-12, (0.5, 0.5))
 
 
-def _interval(width: float, width_px: float, doubt_px: float, across: float, unsure: float) -> Interval:
+def _interval(width: float, width_px: float, doubt_px: float | None, across: float, unsure: float) -> Interval | None:
     """The gauge's error and the scale's are independent. Neither shrinks along a crack: both are mostly bias."""
+    if doubt_px is None:
+        return None
     below, above = (math.hypot((width_error(width_px) + extra) * across, width * unsure) for extra in (0, doubt_px))
     return max(width - below, 0), width + above
 
@@ -83,13 +88,14 @@ def _degrees(direction: complex) -> float:
     return round(math.degrees(math.atan2(direction.imag, direction.real)) / 2, 1) % 180
 
 
-def _crack(number: int, parts: Sequence[_Measured], scaled: bool) -> Crack:
+def _crack(number: int, parts: Sequence[_Measured], confidence: float | None, scaled: bool) -> Crack:
     segments = [Segment(id=index, **part.fields) for index, part in enumerate(parts, 1)]
     sums = _summed(segments)
     too_thin = sum(part.area_px for part in parts) < RESOLVED_PX * sum(part.length_px for part in parts)
     return Crack(
         id=number,
         orientation=_degrees(sum((part.direction for part in parts), 0j)),
+        confidence=confidence,
         too_thin=too_thin,
         resolving_mm_per_px=sums["mean_width"] / RESOLVED_PX if too_thin and scaled else None,
         segments=segments,
@@ -100,13 +106,15 @@ def _crack(number: int, parts: Sequence[_Measured], scaled: bool) -> Crack:
 def _summed(parts: Sequence[Sizes]) -> dict[str, Any]:
     length, area = sum(part.length for part in parts), sum(part.area for part in parts)
     widest = max(parts, key=lambda part: part.max_width, default=None)
+    means = np.array([np.multiply(p.mean_width_interval, p.length / length) for p in parts if p.mean_width_interval])
+    maxima = np.array([part.max_width_interval for part in parts if part.max_width_interval])
     return {
         "length": length,
         "area": area,
         "mean_width": min(area / length, widest.max_width) if widest else 0,
-        "mean_width_interval": [sum(p.mean_width_interval[end] * p.length / length for p in parts) for end in (0, 1)],
+        "mean_width_interval": means.sum(axis=0).tolist() if len(means) else None if parts else (0, 0),
         "max_width": widest.max_width if widest else 0,
-        "max_width_interval": [max((p.max_width_interval[end] for p in parts), default=0) for end in (0, 1)],
+        "max_width_interval": maxima.max(axis=0).tolist() if len(maxima) else None if parts else (0, 0),
         "max_width_at": widest.max_width_at if widest else None,
         "occupancy": sum(part.occupancy for part in parts),
     }

@@ -10,7 +10,7 @@ from crackgauge.photo.read import is_picture
 
 # Photos that cannot be read yet still get a row, or they would be skipped in silence.
 UNREADABLE_SUFFIXES = frozenset({".heic", ".heif", ".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2"})
-OWN_PICTURES = (".mask.png", ".overlay.jpg")
+OWN_PICTURES = (".mask.png", ".overlay.jpg", ".marking.jpg")
 
 
 @dataclass(frozen=True)

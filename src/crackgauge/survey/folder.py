@@ -15,6 +15,7 @@ from crackgauge.export.tables import write_tables
 from crackgauge.export.units import Units
 from crackgauge.files import write_file
 from crackgauge.results import Inspection
+from crackgauge.survey.find import OWN_PICTURES
 
 
 class SurveyFolder:
@@ -24,28 +25,32 @@ class SurveyFolder:
     def _file(self, name: str, ending: str) -> Path:
         return self.photos / f"{name}{ending}"
 
-    def results(self) -> Iterator[tuple[str, Inspection]]:
-        """The results that the folder holds, by name."""
+    def results(self) -> Iterator[tuple[str, Inspection | None]]:
+        """The results that the folder holds, by name; None for one that is damaged."""
         for path in sorted(self.photos.rglob("*.json")):
             if path.is_dir() or path.name.startswith("._"):
                 continue
             try:
                 result = Inspection.model_validate_json(path.read_bytes())
             except ValidationError as error:
-                newer = any(fault["loc"] == ("format",) for fault in error.errors())
-                cause = "was written by a newer crackgauge" if newer else "is damaged or not a crackgauge result"
-                raise UsageError(f"{path} {cause}; move it away, or choose another folder") from error
+                if any(fault["loc"] == ("format",) for fault in error.errors()):
+                    raise UsageError(f"{path} was written by a newer crackgauge; choose another folder") from error
+                result = None
             yield path.relative_to(self.photos).as_posix().removesuffix(".json"), result
 
-    def write_photo(self, name: str, result: Inspection, pixels: np.ndarray) -> None:
+    def write_photo(self, name: str, result: Inspection, pixels: np.ndarray, marking: np.ndarray | None = None) -> None:
         mask, overlay = encode_png(draw_mask(result)), encode_jpeg(draw_overlay(pixels, result, self.units))
         write_file(self._file(name, ".mask.png"), mask)
         write_file(self._file(name, ".overlay.jpg"), overlay)
+        if marking is None:
+            self._file(name, ".marking.jpg").unlink(missing_ok=True)  # its numbers would be those of an earlier run
+        else:
+            write_file(self._file(name, ".marking.jpg"), encode_jpeg(marking))
         write_file(self._file(name, ".json"), result.model_dump_json().encode())
 
     def set_aside(self, name: str) -> None:
         """Take an earlier result out of the record, without destroying it."""
-        for ending in (".mask.png", ".overlay.jpg", ".json"):
+        for ending in (*OWN_PICTURES, ".json"):
             if (path := self._file(name, ending)).exists():
                 path.replace(self._file(name, f"{ending}.old"))
 

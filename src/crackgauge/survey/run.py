@@ -8,12 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from crackgauge.detect.classifier import ClassifierDetector
 from crackgauge.detect.detector import Detector
 from crackgauge.errors import PhotoError, UsageError
 from crackgauge.export.entries import Entry
+from crackgauge.export.marking import draw_marking
 from crackgauge.photo.camera import Camera
 from crackgauge.photo.read import open_picture, read_photo
-from crackgauge.pipeline import inspect_photo
+from crackgauge.pipeline import GAUGES, inspect_photo
 from crackgauge.scale.sources import PixelSize, ScaleSource
 from crackgauge.survey.find import Found, MaskFolder
 from crackgauge.survey.folder import SurveyFolder
@@ -29,6 +31,9 @@ class Survey:
     finder: Detector | MaskFolder
     scales: ScaleSource | Mapping[str, ScaleSource] | None = None
     """One source for all photos, or one for each name."""
+    gauge: str = GAUGES[0]
+    marking: bool = False
+    """Whether each photo also gets a picture with its segments numbered."""
 
     def run(self, workers: int = WORKERS, on_photo: Callable[[Entry], None] = lambda entry: None) -> list[Entry]:
         """Inspect the photos and write the tables, which also hold the folder's other photos. Returns their entries.
@@ -57,10 +62,14 @@ class Survey:
         try:
             photo = read_photo(found.path)
             finder = self.finder.mask_of(found) if isinstance(self.finder, MaskFolder) else self.finder
-            result = inspect_photo(photo, finder, source)
+            result = inspect_photo(photo, finder, source, self.gauge)
             if isinstance(self.scales, Mapping) and not source:
                 result = result.model_copy(update={"unscaled_reason": "the scales table gives it no scale"})
-            self.folder.write_photo(found.name, result, photo.pixels)
+            marking = None
+            if self.marking:
+                tiles = finder.cracked_tiles(photo.pixels) if isinstance(finder, ClassifierDetector) else []
+                marking = draw_marking(photo.pixels, result, tiles)
+            self.folder.write_photo(found.name, result, photo.pixels, marking)
         except Exception as error:  # whatever one photo does, the others are finished
             with suppress(OSError):
                 self.folder.set_aside(found.name)
@@ -73,6 +82,10 @@ class Survey:
         by_name, paths = {photo.name: photo for photo in self.photos}, {photo.path.resolve() for photo in self.photos}
         standing, superseded = [], []
         for name, result in self.folder.results():
+            if result is None:
+                if name not in by_name:
+                    standing.append(Entry(name, None, "its earlier result is damaged; inspect it again"))
+                continue
             path = Path(result.photo.path or "").resolve()
             if name in by_name:
                 new = by_name[name].path

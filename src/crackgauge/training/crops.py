@@ -11,6 +11,7 @@ import torch
 
 from crackgauge.datasets.samples import Sample
 from crackgauge.datasets.strokes import Random, log_uniform
+from crackgauge.photo.read import turn_upright
 from crackgauge.training import augmentation
 from crackgauge.training.recipe import Recipe, Source
 from crackgauge.training.splitting import Split
@@ -46,14 +47,22 @@ class Crops:
                 file.write(np.dstack([photo.pixels, target]).tobytes())
                 return stored
 
-            self.stored = [list(map(store, split.training)) for split in splits if split.source.share]
+            # Tiles are small and many: each is decoded when it is drawn.
+            self.stored: list[Sequence[_Stored | Sample]] = [
+                split.training if split.tiles else list(map(store, split.training))
+                for split in splits
+                if split.source.share
+            ]
+            file.write(b"\0")  # an empty file cannot be mapped
 
     def crop(self, rng: Random, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """One crop's RGB and target, both uint8. `pixels` is the cache file, mapped."""
         shares, chances = np.array([source.share for source in self.sources]), self.recipe.augmentation
-        which = rng.choice(len(shares), p=shares / shares.sum())
-        source, stored = self.sources[which], self.stored[which][rng.integers(len(self.stored[which]))]
-        picture, target = self._cut(rng, source, stored, pixels)
+        which = int(rng.choice(len(shares), p=shares / shares.sum()))
+        source, stored = self.sources[which], self.stored[which][int(rng.integers(len(self.stored[which])))]
+        picture, target = (
+            self._tile(rng, stored) if isinstance(stored, Sample) else self._cut(rng, source, stored, pixels)
+        )
         if rng.random() < chances.look_alikes:
             augmentation.add_look_alikes(rng, picture, target)
         if rng.random() < source.rendered_cracks:
@@ -64,9 +73,15 @@ class Crops:
             return augmentation.change_camera(rng, picture), target
         return augmentation.to_bytes(picture), target
 
+    def _tile(self, rng: Random, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+        """The whole tile, mirrored and turned by quarters: any cut might take its crack away."""
+        (photo, label), size = sample.load(), (self.recipe.crop_side,) * 2
+        picture = turn_upright(cv2.resize(photo.pixels, size, interpolation=cv2.INTER_AREA), int(rng.integers(1, 9)))
+        return picture.astype(np.float32), np.full(size, CRACK * label[0, 0], np.uint8)
+
     def _cut(self, rng: Random, source: Source, stored: _Stored, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         whole = pixels[stored.offset : stored.offset + int(np.prod(stored.shape))].reshape(stored.shape)
-        side, zoom, size = self.recipe.crop, log_uniform(rng, *source.zoom), np.array(stored.shape[1::-1])
+        side, zoom, size = self.recipe.crop_side, log_uniform(rng, *source.zoom), np.array(stored.shape[1::-1])
         reach = np.minimum(side / zoom, size) / 2
         centre = rng.uniform(0, size)
         if len(stored.anchors) and rng.random() < ON_A_CRACK:

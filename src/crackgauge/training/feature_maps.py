@@ -8,13 +8,16 @@ from torch import Tensor
 
 from crackgauge.errors import UsageError
 from crackgauge.figures import write_sheet
+from crackgauge.training.model_files import Network
 from crackgauge.training.network import STRIDE, MorphUNet
 
 LONGEST_SIDE = 1024
 
 
-def draw_feature_maps(network: MorphUNet, pixels: np.ndarray, path: Path) -> None:
+def draw_feature_maps(network: Network, pixels: np.ndarray, path: Path) -> None:
     """A larger photo is cut to its middle, since the network sees pixels at their own size."""
+    if not isinstance(network, MorphUNet):
+        raise UsageError("only a morph-unet has morphology and side outputs")
     if min(pixels.shape[:2]) < 2 * STRIDE:
         raise UsageError(f"the photo must be {2 * STRIDE} px on each side at least")
     height, width = (min(side, LONGEST_SIDE) // STRIDE * STRIDE for side in pixels.shape[:2])

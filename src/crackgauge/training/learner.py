@@ -12,12 +12,13 @@ import lightning
 import torch
 from torch import Tensor
 
-from crackgauge.detect.network import ModelMetadata, NetworkDetector
+from crackgauge.detect.detector import detector_for
+from crackgauge.detect.model_file import ModelFile, ModelMetadata
 from crackgauge.training.crops import Batches, Crops
 from crackgauge.training.curves import Validation, write_curves
-from crackgauge.training.losses import multiple_loss
-from crackgauge.training.model_files import save_onnx, save_weights
-from crackgauge.training.network import STRIDE, MorphUNet
+from crackgauge.training.losses import multiple_loss, tile_loss
+from crackgauge.training.model_files import Network, save_onnx, save_weights
+from crackgauge.training.network import STRIDE
 from crackgauge.training.splitting import Split
 from crackgauge.training.validation import validate
 
@@ -27,9 +28,7 @@ WARM_UP = 0.03
 class Learner(lightning.LightningModule):
     """Trains `network`, and validates a running average of its weights; the best of those is the run's model."""
 
-    def __init__(
-        self, network: MorphUNet, crops: Crops, splits: Sequence[Split], run: Path, say: Callable[[str], None]
-    ):
+    def __init__(self, network: Network, crops: Crops, splits: Sequence[Split], run: Path, say: Callable[[str], None]):
         super().__init__()
         self.network = network.to(memory_format=torch.channels_last).train()
         self.average = copy.deepcopy(self.network).requires_grad_(False)
@@ -74,7 +73,8 @@ class Learner(lightning.LightningModule):
         for group in self.trainer.optimizers[0].param_groups:
             group["lr"] = self.recipe.learning_rate * rate
         pictures, targets = batch
-        loss = multiple_loss(self.network(pictures.permute(0, 3, 1, 2).float()), targets, self.recipe.cross_entropy)
+        logits, recipe = self.network(pictures.permute(0, 3, 1, 2).float()), self.recipe
+        loss = tile_loss(logits, targets) if recipe.classifies else multiple_loss(logits, targets, recipe.cross_entropy)
         self._losses.append(loss.detach())
         self.log("loss", loss, prog_bar=True)
         return loss
@@ -97,9 +97,11 @@ class Learner(lightning.LightningModule):
 
     def _validate(self, progress: float) -> None:
         network, candidate = copy.deepcopy(self.average).cpu(), self.crops.cache.with_name("candidate.onnx")
-        metadata = ModelMetadata(name=self.recipe.name, threshold=0.5, stride=STRIDE, shrinks=self.recipe.shrinks)
+        metadata = ModelMetadata(
+            **self.recipe.model_dump(include={"method", "name", "shrinks"}), threshold=0.5, stride=STRIDE
+        )
         save_onnx(network, metadata, candidate)
-        detector = NetworkDetector(candidate, torch.get_num_threads())
+        detector = detector_for(ModelFile(candidate, torch.get_num_threads()))
         score, threshold, sources = validate(detector, self.splits, self.recipe.select_by)
         best = all(score > earlier.score for earlier in self.history)
         if best:
@@ -110,7 +112,5 @@ class Learner(lightning.LightningModule):
         step = self.global_step
         entry = Validation(step=step, progress=progress, loss=loss, score=score, threshold=threshold, sources=sources)
         self.history.append(entry)
-        write_curves(self.history, self.recipe.select_by, self.run)
-        self.say(
-            f"{progress:4.0%}  step {step}: validation {self.recipe.select_by} {score:.3f}" + ", best so far" * best
-        )
+        write_curves(self.history, self.recipe.metric, self.run)
+        self.say(f"{progress:4.0%}  step {step}: validation {self.recipe.metric} {score:.3f}" + ", best so far" * best)

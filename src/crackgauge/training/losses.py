@@ -1,9 +1,11 @@
-"""The paper's multiple loss (equations 9 to 11), with optional cross-entropy and ignored pixels."""
+"""The morphological U-Net's multiple loss (equations 9 to 11), and the classifier's loss."""
 
 from torch import Tensor
 from torch.nn import functional
 
 from crackgauge.training.targets import CRACK, IGNORED
+
+LEAST_CRACK = 60  # pixels of target in a crop that counts as cracked
 
 
 def multiple_loss(logits: Tensor, target: Tensor, cross_entropy: float = 0) -> Tensor:
@@ -20,3 +22,10 @@ def multiple_loss(logits: Tensor, target: Tensor, cross_entropy: float = 0) -> T
         entropy = counted * functional.softplus(logits) - crack * logits
         loss = loss + cross_entropy * entropy.sum(pixels) / counted.sum().clamp(min=1)
     return loss.sum()
+
+
+def tile_loss(logits: Tensor, target: Tensor) -> Tensor:
+    """Cross-entropy of cracked against sound. A crop that shows only a crack's tip, or doubt, teaches nothing."""
+    cracked = (target == CRACK).sum(dim=(1, 2)) >= LEAST_CRACK
+    counted = cracked | ~target.flatten(1).any(dim=1).bool()
+    return (functional.cross_entropy(logits, cracked.long(), reduction="none", label_smoothing=0.02) * counted).mean()

@@ -6,30 +6,33 @@ from pathlib import Path
 
 import onnx
 import torch
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
 from crackgauge.detect.detector import METHODS
-from crackgauge.detect.network import METADATA_KEY, ModelMetadata
+from crackgauge.detect.model_file import METADATA_KEY, ModelMetadata
 from crackgauge.errors import ModelError
 from crackgauge.files import write_file
-from crackgauge.training.network import STRIDE, MorphUNet, NetworkConfig
+from crackgauge.training.cin import Cin, CinConfig
+from crackgauge.training.network import MorphUNet, NetworkConfig
+
+Network = MorphUNet | Cin
 
 
 class _Deployed(nn.Module):
-    def __init__(self, network: MorphUNet) -> None:
+    def __init__(self, network: Network) -> None:
         super().__init__()
         self.network = network
 
     def forward(self, image: Tensor) -> Tensor:
-        return self.network.outputs(image.permute(0, 3, 1, 2).float())[0].sigmoid()
+        return self.network.probability(image.permute(0, 3, 1, 2).float())
 
 
-def save_onnx(network: MorphUNet, metadata: ModelMetadata, path: Path) -> None:
+def save_onnx(network: Network, metadata: ModelMetadata, path: Path) -> None:
     """Export a network that is on the CPU."""
-    buffer, example = io.BytesIO(), torch.zeros(1, 2 * STRIDE, 2 * STRIDE, 3, dtype=torch.uint8)
+    buffer, (example, axes) = io.BytesIO(), network.example()
     # The tracing exporter takes a second where the default one takes many, and every validation exports.
     with torch.no_grad(), torch.autocast("cpu", enabled=False), warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
@@ -38,7 +41,7 @@ def save_onnx(network: MorphUNet, metadata: ModelMetadata, path: Path) -> None:
             buffer,  # type: ignore[arg-type]
             input_names=["image"],
             output_names=["probability"],
-            dynamic_axes={"image": {1: "height", 2: "width"}, "probability": {2: "rows", 3: "columns"}},
+            dynamic_axes=axes,
             opset_version=17,
             dynamo=False,
         )
@@ -47,19 +50,22 @@ def save_onnx(network: MorphUNet, metadata: ModelMetadata, path: Path) -> None:
     write_file(path, model.SerializeToString())
 
 
-def save_weights(network: MorphUNet, path: Path) -> None:
+def save_weights(network: Network, path: Path) -> None:
     tensors = {name: tensor.contiguous() for name, tensor in network.state_dict().items()}
     write_file(path, save(tensors, {METADATA_KEY: network.config.model_dump_json()}))
 
 
-def load_weights(method_or_path: str | Path) -> MorphUNet:
+def load_weights(method_or_path: str | Path) -> Network:
     """A shipped method's weights by its name, or those of a run by the path of either of its two files."""
     path = METHODS.get(str(method_or_path), Path(method_or_path))
     path = path.with_suffix(".safetensors") if path.suffix == ".onnx" else path
     try:
         with safe_open(path, "pt") as file:
-            network = MorphUNet(NetworkConfig.model_validate_json((file.metadata() or {})[METADATA_KEY]))
+            config = TypeAdapter[NetworkConfig | CinConfig](NetworkConfig | CinConfig).validate_json(
+                file.metadata()[METADATA_KEY]
+            )
+            network = Cin(config) if isinstance(config, CinConfig) else MorphUNet(config)
             network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
-    except (OSError, SafetensorError, KeyError, ValidationError, RuntimeError) as error:
+    except (OSError, SafetensorError, KeyError, TypeError, ValidationError, RuntimeError) as error:
         raise ModelError(f"{path} is missing, damaged, or not the model.safetensors of a crackgauge run") from error
     return network

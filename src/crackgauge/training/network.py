@@ -165,3 +165,12 @@ class MorphUNet(nn.Module):
 
     def forward(self, image: Tensor) -> Tensor:
         return torch.cat(self.outputs(image), dim=1)
+
+    def probability(self, image: Tensor) -> Tensor:
+        return self.outputs(image)[0].sigmoid()
+
+    @staticmethod
+    def example() -> tuple[Tensor, dict[str, dict[int, str]]]:
+        """An input to export with, and the axes that may have other sizes."""
+        picture = torch.zeros(1, 2 * STRIDE, 2 * STRIDE, 3, dtype=torch.uint8)
+        return picture, {"image": {1: "height", 2: "width"}, "probability": {2: "rows", 3: "columns"}}

@@ -7,11 +7,13 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 
+from crackgauge.datasets.layouts import open_dataset
+from crackgauge.detect.classifier import INPUT_SIDE
 from crackgauge.errors import UsageError
+from crackgauge.training.cin import CinConfig
 from crackgauge.training.network import STRIDE, NetworkConfig
 
 RECIPES = Path(__file__).parent / "recipes"
-DEFAULT_RECIPE = "fine-tune"
 
 
 class _Strict(BaseModel):
@@ -53,10 +55,13 @@ class Augmentation(_Strict):
 
 class Recipe(_Strict):
     name: str
+    method: Literal["morph-unet", "cin-kmeans"] = "morph-unet"
     start_from: str = "imagenet"
     """"imagenet" for a pretrained encoder, "scratch", a shipped method, or the `model.safetensors` of a run."""
     network: NetworkConfig | None = None
     """Only when starting from "imagenet" or "scratch"; trained weights bring their own."""
+    classifier: CinConfig | None = None
+    """The same for the method "cin-kmeans"."""
     sources: tuple[Source, ...] = Field((Source(),), min_length=1)
     labels: Literal["as-drawn", "thickened", "centre-line"] = "thickened"
     augmentation: Augmentation = Augmentation()
@@ -74,13 +79,28 @@ class Recipe(_Strict):
     validation_limit: PositiveInt = 100
     """Pictures from each source."""
     validations: PositiveInt = 8
+    folds: int | None = Field(None, ge=2)
+    """Cross-validate: one run for each fold of the source photos, in place of `validation_share`."""
     select_by: Literal["cliou", "f1"] = "cliou"
+    """A classifier is always chosen by its balanced accuracy."""
     shrinks: tuple[PositiveInt, ...] = Field((1,), min_length=1)
     """The finished model looks at each photo shrunk by each of these factors."""
     seed: int = Field(0, ge=0)
 
+    @property
+    def classifies(self) -> bool:
+        return self.method == "cin-kmeans"
 
-def read_recipe(name_or_path: str | Path = DEFAULT_RECIPE) -> Recipe:
+    @property
+    def crop_side(self) -> int:
+        return INPUT_SIDE if self.classifies else self.crop
+
+    @property
+    def metric(self) -> str:
+        return "balanced accuracy" if self.classifies else self.select_by
+
+
+def read_recipe(name_or_path: str | Path = "fine-tune") -> Recipe:
     """Read a TOML file, or one of the package's recipes by name."""
     packaged = {path.relative_to(RECIPES).with_suffix("").as_posix(): path for path in sorted(RECIPES.rglob("*.toml"))}
     path = packaged.get(str(name_or_path), Path(name_or_path))
@@ -93,3 +113,8 @@ def read_recipe(name_or_path: str | Path = DEFAULT_RECIPE) -> Recipe:
         raise UsageError(f"{path}: {faults}") from error
     except ValueError as error:
         raise UsageError(f"{path} is not TOML in UTF-8: {error}") from error
+
+
+def default_recipe(data: Path) -> Recipe:
+    """Fine-tuning of the shipped model that can learn from these labels."""
+    return read_recipe("fine-tune-cin" if open_dataset(data).tiles else "fine-tune")

@@ -8,17 +8,20 @@ import warnings
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from pathlib import Path
+from statistics import fmean
 from typing import Literal
 
 import lightning
 import torch
 from lightning.pytorch.callbacks import ModelCheckpoint
+from lightning.pytorch.utilities import rank_zero_only
 
 from crackgauge.errors import UsageError
 from crackgauge.files import write_file
+from crackgauge.training.cin import Cin, CinConfig
 from crackgauge.training.crops import Crops
 from crackgauge.training.learner import Learner
-from crackgauge.training.model_files import load_weights
+from crackgauge.training.model_files import Network, load_weights
 from crackgauge.training.network import MorphUNet, NetworkConfig
 from crackgauge.training.recipe import Recipe
 from crackgauge.training.splitting import Split, split_sources
@@ -30,10 +33,30 @@ _FROM_NOTHING = ("imagenet", "scratch")
 def train(
     recipe: Recipe, data: Path, run: Path, devices: int | None = None, say: Callable[[str], None] = print
 ) -> Path:
-    """Train, and return the path of the ONNX file. By default every GPU is used, or else the CPU."""
+    """Train, and return the path of the ONNX file. By default every GPU is used, or else the CPU.
+
+    A cross-validation has a folder for each fold, and returns the first fold's model.
+    """
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     logging.getLogger("timm").setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", module="lightning")
+    _starting_network(recipe)  # a fault here should not wait for the audit
+    folds, say = split_sources(recipe, data), rank_zero_only(say)
+    runs = [run / f"fold-{number}" for number in range(1, len(folds) + 1)] if recipe.folds else [run]
+    for folder, splits in zip(runs, folds, strict=True):
+        _claim(folder, recipe, splits, data)
+        if (folder / "finished").exists():
+            say(f"{folder} has finished already.")
+        else:
+            _report_audit(splits, folder, say)
+            _fit(recipe, splits, folder, devices, say)
+    if recipe.folds:
+        scores = [float((folder / "finished").read_text()) for folder in runs]
+        say(f"Mean {recipe.metric} of {len(runs)} folds: {fmean(scores):.4f} ({min(scores):.4f} to {max(scores):.4f})")
+    return runs[0] / "model.onnx"
+
+
+def _fit(recipe: Recipe, splits: Sequence[Split], run: Path, devices: int | None, say: Callable[[str], None]) -> None:
     torch.manual_seed(recipe.seed)
     trainer = lightning.Trainer(
         devices=devices or "auto",
@@ -48,14 +71,8 @@ def train(
             ModelCheckpoint(run, "checkpoint", train_time_interval=CHECKPOINT_EVERY, enable_version_counter=False)
         ],
     )
-    say = say if trainer.is_global_zero else lambda text: None
-    network, splits = _starting_network(recipe), split_sources(recipe, data)
-    _claim(run, recipe, splits, data)
+    network = _starting_network(recipe)
     checkpoint, scratch = run / "checkpoint.ckpt", run / f"scratch-{trainer.global_rank}"
-    if (run / "finished").exists():
-        say("This run has finished already.")
-        return run / "model.onnx"
-    _report_audit(splits, run, say)
     scratch.mkdir(exist_ok=True)
     try:
         learner = Learner(network, Crops(recipe, splits, scratch / "pictures"), splits, run, say)
@@ -66,8 +83,9 @@ def train(
         trainer.fit(learner, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
-    (run / "finished").touch()
-    return run / "model.onnx"
+    if trainer.is_global_zero:
+        write_file(run / "finished", str(max(entry.score for entry in learner.history)).encode())
+    trainer.strategy.barrier()
 
 
 def _precision() -> Literal["bf16-mixed", "32-true"]:
@@ -79,14 +97,17 @@ def _precision() -> Literal["bf16-mixed", "32-true"]:
     return "bf16-mixed" if native else "32-true"
 
 
-def _starting_network(recipe: Recipe) -> MorphUNet:
+def _starting_network(recipe: Recipe) -> Network:
+    if recipe.start_from in _FROM_NOTHING and recipe.classifies:
+        return Cin(recipe.classifier or CinConfig())
     if recipe.start_from in _FROM_NOTHING:
         return MorphUNet(recipe.network or NetworkConfig(), pretrained=recipe.start_from == "imagenet")
-    if recipe.network:
-        raise UsageError(
-            f"the weights of {recipe.start_from} bring their own network; remove [network] from the recipe"
-        )
-    return load_weights(recipe.start_from)
+    if recipe.network or recipe.classifier:
+        raise UsageError(f"the weights of {recipe.start_from} bring their own network; the recipe must not give one")
+    network = load_weights(recipe.start_from)
+    if isinstance(network, Cin) != recipe.classifies:
+        raise UsageError(f"the weights of {recipe.start_from} are not for the method {recipe.method}")
+    return network
 
 
 def _claim(run: Path, recipe: Recipe, splits: Sequence[Split], data: Path) -> None:

@@ -21,16 +21,30 @@ class Split:
     audit: Audit
     training: list[Sample]
     validation: list[Sample]
+    tiles: bool
 
 
-def split_sources(recipe: Recipe, data: Path) -> list[Split]:
-    audits = [audit(_open(source, data), labelled=not source.sound) for source in recipe.sources]
-    chosen = [_validation(source, found, recipe) for source, found in zip(recipe.sources, audits, strict=True)]
+def split_sources(recipe: Recipe, data: Path) -> list[list[Split]]:
+    """For each fold, each source's split. Without cross-validation there is one fold."""
+    datasets = [_open(source, data) for source in recipe.sources]
+    for source, dataset in zip(recipe.sources, datasets, strict=True):
+        if dataset.tiles and not recipe.classifies:
+            raise DatasetError(
+                f"{data / source.path} has no masks, only sorted tiles, which can train cin-kmeans alone"
+            )
+    audits = [
+        audit(each, not (each.tiles or source.sound)) for source, each in zip(recipe.sources, datasets, strict=True)
+    ]
+    return [_split(recipe, data, datasets, audits, fold) for fold in range(recipe.folds or 1)]
+
+
+def _split(recipe: Recipe, data: Path, datasets: list[Dataset], audits: list[Audit], fold: int) -> list[Split]:
+    chosen = [_validation(source, found, recipe, fold) for source, found in zip(recipe.sources, audits, strict=True)]
     # Pooled, since two sets may be cut from the same photos.
     held = {sample.source for samples in chosen for sample in samples}
     held |= {sample.source for found in audits for sample in found.usable if sample.split == "test"}
     splits = []
-    for source, found, validation in zip(recipe.sources, audits, chosen, strict=True):
+    for source, dataset, found, validation in zip(recipe.sources, datasets, audits, chosen, strict=True):
         leaking = {twin.image for pair in found.twins for twin in pair if any(each.source in held for each in pair)}
         has_training_split = any(sample.split == "train" for sample in found.usable)
         training = [
@@ -40,7 +54,7 @@ def split_sources(recipe: Recipe, data: Path) -> list[Split]:
         ]
         if source.share and not training:
             raise DatasetError(f"{data / source.path}: no picture is left to train on; {_why_none(found)}")
-        splits.append(Split(source, found, training, _some(validation, recipe.validation_limit)))
+        splits.append(Split(source, found, training, _some(validation, recipe.validation_limit), dataset.tiles))
     return splits
 
 
@@ -78,14 +92,16 @@ def _despeckled(label: LabelReader, shape: tuple[int, int]) -> np.ndarray:
     return cv2.GaussianBlur(label(shape).astype(np.float32), (0, 0), 1.2) > 0.72
 
 
-def _validation(source: Source, found: Audit, recipe: Recipe) -> list[Sample]:
+def _validation(source: Source, found: Audit, recipe: Recipe, fold: int) -> list[Sample]:
     if not source.share:
         return found.usable
-    if official := [sample for sample in found.usable if sample.split == "val"]:
+    if not recipe.folds and (official := [sample for sample in found.usable if sample.split == "val"]):
         return official
     tested = {sample.source for sample in found.usable if sample.split == "test"}
     tested |= {each.source for pair in found.twins for each in pair if "test" in (pair[0].split, pair[1].split)}
     training = [sample for sample in found.usable if sample.split == "train"] or found.usable
     photos = shuffled(sample.source for sample in training if sample.source not in tested)
-    kept = set(photos[: math.ceil(len(photos) * recipe.validation_share)])
+    kept = set(
+        photos[fold :: recipe.folds] if recipe.folds else photos[: math.ceil(len(photos) * recipe.validation_share)]
+    )
     return [sample for sample in training if sample.source in kept]

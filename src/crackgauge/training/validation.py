@@ -4,8 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from crackgauge.detect.classifier import ClassifierDetector
 from crackgauge.detect.detector import Detector
 from crackgauge.evaluation.counts import above, centre_line_counts, f_score, iou, overlap_counts
+from crackgauge.evaluation.flags import score_flags
+from crackgauge.evaluation.predictors import flags_of
 from crackgauge.training.splitting import Split
 
 THRESHOLDS = np.array([0.3, 0.5, 0.7, 0.9])
@@ -17,16 +20,19 @@ def validate(detector: Detector, splits: Sequence[Split], metric: str) -> tuple[
     Where a source has no crack, its score is the share of pictures in which none is found.
     """
     scores, weights = {}, []
+    thresholds = [detector.info.threshold] if isinstance(detector, ClassifierDetector) else THRESHOLDS.tolist()
     for split in splits:
         if split.validation and split.source.validation_weight:
             scores[split.source.path] = _score(detector, split, metric)
             weights.append(split.source.validation_weight)
     means = np.average(list(scores.values()), axis=0, weights=weights)
     best = means.argmax()
-    return float(means[best]), float(THRESHOLDS[best]), {name: float(score[best]) for name, score in scores.items()}
+    return float(means[best]), thresholds[best], {name: float(score[best]) for name, score in scores.items()}
 
 
 def _score(detector: Detector, split: Split, metric: str) -> np.ndarray:
+    if isinstance(detector, ClassifierDetector):
+        return np.array([score_flags(split.validation, flags_of(detector))["balanced_accuracy"]])
     each = []
     for sample in split.validation:
         photo, label = sample.load()

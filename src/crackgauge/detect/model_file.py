@@ -1,0 +1,55 @@
+"""An ONNX model file, and what it says about itself."""
+
+import hashlib
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import numpy as np
+import onnxruntime
+from pydantic import BaseModel, Field, PositiveInt, ValidationError
+
+from crackgauge.errors import ModelError
+from crackgauge.results import ModelInfo
+
+METADATA_KEY = "crackgauge"
+
+
+class ModelMetadata(BaseModel):
+    """Every graph takes `image`, RGB as uint8 in the order batch, height, width, channel, and normalises it itself.
+
+    A `morph-unet` gives one picture's probabilities as float32, 1 x 1 x height x width or a whole fraction of that
+    size. A `cin-kmeans` gives one probability for each tile of 227 px.
+    """
+
+    format: Literal[1] = 1
+    method: Literal["morph-unet", "cin-kmeans"] = "morph-unet"
+    name: str
+    threshold: float = Field(gt=0, lt=1)
+    stride: PositiveInt = 1
+    """The input's sides are multiples of this."""
+    shrinks: tuple[PositiveInt, ...] = Field((1,), min_length=1)
+    """The photo is looked at shrunk by each of these factors."""
+
+
+class ModelFile:
+    def __init__(self, path: Path, threads: int | None = None) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # a tile for each core is faster than all cores on one tile
+        options.log_severity_level = 4
+        try:
+            content = path.read_bytes()
+            self._session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # the runtime's errors share no narrower base
+            raise ModelError(f"the model {path} is damaged, unreadable or not an ONNX file") from error
+        try:
+            text = self._session.get_modelmeta().custom_metadata_map[METADATA_KEY]
+            self.metadata = ModelMetadata.model_validate_json(text)
+        except (KeyError, ValidationError) as error:
+            raise ModelError(f"the model {path} was not made by `crackgauge train`, or by a newer version") from error
+        sha256 = hashlib.sha256(content).hexdigest()
+        self.info = ModelInfo(name=self.metadata.name, sha256=sha256, threshold=self.metadata.threshold)
+        self.threads = threads or cv2.getNumberOfCPUs()
+
+    def run(self, images: np.ndarray) -> np.ndarray:
+        return self._session.run(None, {"image": images})[0]
