@@ -5,7 +5,6 @@
 SETS holds crack500/, cfd/, cracktree/ and deepcrack/. A run that RUNS lacks is trained first.
 """
 
-import argparse
 import tempfile
 import time
 from pathlib import Path
@@ -13,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from conditions import hard_shadows, low_light
+from parts import run_parts
 from torch.utils.flop_counter import FlopCounterMode
 
 from crackgauge.datasets.layouts import open_dataset
@@ -32,12 +32,12 @@ FIGURES = "ods", "ois", "aiu", "sods", "sois", "f1"
 VARIANTS = "unet", "multiple-loss", "morphology", "both"
 
 
-def scored(recipe, data, runs):
+def scored(recipe, data, runs, every=1):
     """Print the recipe's figures on the test split; return its detector and that split."""
     plan = read_recipe(recipe)
     model = runs / plan.name / "model.onnx"
     detector = load_detector(model=model if model.with_name("finished").exists() else train(plan, data, model.parent))
-    samples = open_dataset(data).split("test")
+    samples = open_dataset(data).split("test")[::every]
     scores = evaluate(samples, probabilities_of(detector))
     print(f"{recipe:24}{len(samples):5} images ", *(f"{name} {scores[name]:.3f}" for name in FIGURES), flush=True)
     return detector, samples
@@ -50,7 +50,7 @@ def tables(sets, runs):
 
 def ablation(sets, runs):
     for variant in VARIANTS:
-        detector, samples = scored(f"ablation/{variant}", sets / "crack500", runs)
+        detector, samples = scored(f"ablation/{variant}", sets / "crack500", runs, every=4)
         counts = dict.fromkeys((hard_shadows, low_light), 0)
         for photo, label in (sample.load() for sample in samples):
             for change in counts:
@@ -109,11 +109,4 @@ def cost(sets, runs):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (tables, ablation, overfit, cost)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("sets", type=Path)
-    parser.add_argument("runs", type=Path)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
-    arguments = parser.parse_args()
-    for name in arguments.parts or parts:
-        parts[name](arguments.sets, arguments.runs)
+    run_parts(__doc__, ["SETS", "RUNS"], tables, ablation, overfit, cost)

@@ -5,7 +5,6 @@
 SETS holds deepcrack/, ozgenel_tiles/, sdnet_tiles/ and sdnet_test.txt. Needs the extra `benchmarks`.
 """
 
-import argparse
 import sys
 import time
 from collections import defaultdict
@@ -14,6 +13,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import skfuzzy
+from parts import run_parts
 from sklearn.cluster import KMeans, MeanShift
 
 import crackgauge
@@ -154,10 +154,4 @@ def image_level(sets):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (classifier, swarm, rivals, image_level)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("sets", type=Path)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
-    arguments = parser.parse_args()
-    for name in arguments.parts or parts:
-        parts[name](arguments.sets)
+    run_parts(__doc__, ["SETS"], classifier, swarm, rivals, image_level)

@@ -5,7 +5,6 @@
 DATA holds width_profiles.csv, phantoms/ and photos/. All sizes come from `crackgauge.inspect` or the command.
 """
 
-import argparse
 import csv
 import itertools
 import subprocess
@@ -18,6 +17,7 @@ from unittest import mock
 
 import cv2
 import numpy as np
+from parts import run_parts
 from scipy.optimize import minimize
 from scipy.spatial import KDTree
 
@@ -38,7 +38,12 @@ def read_table(path):
         return list(csv.DictReader(file))
 
 
-def measure_profiles(rows, calibration):
+def tightened(photo, mask):
+    relative = photo / np.maximum(cv2.medianBlur(photo, 151), 1)
+    return mask & (relative <= (1 + np.quantile(relative[mask], 0.05)) / 2)
+
+
+def measure_profiles(rows, calibration, gauge="profile", tight=False):
     """Mean width, low and high of each profile, repeated down an image under a band of 11 px."""
     sizes = []
     for row in rows:
@@ -48,8 +53,8 @@ def measure_profiles(rows, calibration):
         mask = np.zeros(photo.shape, bool)
         mask[:, len(padded) // 2 - 5 : len(padded) // 2 + 6] = True
         with mock.patch.object(profiles, "CALIBRATION", calibration):
-            (crack,) = crackgauge.inspect(photo, mask=mask).cracks
-        sizes.append((crack.mean_width, *crack.mean_width_interval))
+            (crack,) = crackgauge.inspect(photo, mask=tightened(photo, mask) if tight else mask, gauge=gauge).cracks[:1]
+        sizes.append((crack.mean_width, *(crack.mean_width_interval or (0, 0))))
     return np.array(sizes)
 
 
@@ -136,6 +141,27 @@ def phantoms(data):
         )
 
 
+def both_gauges(data):
+    """Mean absolute errors, on the same loose masks; and with masks cut from the photo at half the crack's depth."""
+    rows, bands = read_table(data / "width_profiles.csv"), read_table(data / "phantoms" / "truth.csv")
+    for gauge, tight in (("profile", False), ("pixel-count", False), ("pixel-count", True)):
+        widths = measure_profiles(rows, profiles.CALIBRATION, gauge, tight)[:, 0]
+        errors = []
+        for true in bands:
+            photo, mask = (
+                cv2.imread(str(next(data.glob(f"phantoms/{kind}/{true['name']}.*"))), 0) for kind in ("photos", "masks")
+            )
+            totals = crackgauge.inspect(photo, mask=tightened(photo, mask > 0) if tight else mask, gauge=gauge).totals
+            errors.append(
+                (totals.length / float(true["length_px"]) - 1, totals.mean_width - float(true["mean_width_px"]))
+            )
+        length, width = np.abs(errors).mean(axis=0)
+        print(
+            f"{gauge:12}{'tight' if tight else 'loose'} masks: bands' length {length:.1%}, bands' width {width:.2f} px,"
+            f" real profiles {np.abs(widths - [float(row['width_px']) for row in rows]).mean():.2f} px"
+        )
+
+
 def shrunk_slab(data):
     photo = cv2.imread(str(data / "photos" / "slab_12mp.jpg"))[..., ::-1]
     small = cv2.resize(photo, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
@@ -191,10 +217,4 @@ def gauging_time(data):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (real_profiles, phantoms, shrunk_slab, tilted_marker, gauging_time)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
-    arguments = parser.parse_args()
-    for name in arguments.parts or parts:
-        parts[name](arguments.data)
+    run_parts(__doc__, ["DATA"], real_profiles, phantoms, both_gauges, shrunk_slab, tilted_marker, gauging_time)

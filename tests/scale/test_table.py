@@ -25,6 +25,10 @@ def test_as_spreadsheets_save_it(tmp_path, text):
     assert read(tmp_path, text) == {"north/a.jpg": PixelSize(0.25)}
 
 
+def test_accents_match_however_they_are_stored(tmp_path):
+    assert read(tmp_path, "photo,mm_per_px\nS\u00fcd.jpg,2", ["Su\u0308d.jpg"]) == {"Su\u0308d.jpg": PixelSize(2)}
+
+
 def test_every_source(tmp_path):
     text = """photo,marker_mm,distance_m,laser_range,length_mm,width_mm,height_mm,\
         x1,y1,x2,y2,x3,y3,x4,y4,uncertainty_percent

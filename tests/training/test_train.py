@@ -81,6 +81,15 @@ def test_training_shares_nothing_with_validation_or_test(tmp_path):
     assert "photo0_0_1" not in [sample.name for sample in split.training + split.validation]
 
 
+def test_different_photos_of_one_name_in_two_splits_are_both_used(tmp_path):
+    for split, first in (("train", 0), ("val", 10)):
+        for number in range(3):
+            for folder, pixels in zip(("images", "masks"), textured(first + number), strict=True):
+                save(tmp_path / split / folder / f"{number}.png", pixels)
+    ((split,),) = split_sources(read_recipe(), tmp_path)
+    assert (len(split.training), len(split.validation)) == (3, 3)
+
+
 def test_one_photo_is_too_few(tmp_path):
     done = run("train", "--data", labelled_set(tmp_path, 1), "-o", tmp_path / "run")
     assert done.exit_code == 2 and "two different photos" in done.stderr

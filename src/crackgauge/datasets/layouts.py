@@ -45,7 +45,7 @@ LAYOUTS = [
     Layout("GAPs384", "croppedimg", "croppedgt", source=r"(.+)_\d+_\d+", test_share=100 / 509),
     _AEL("img", "gt"),
     _AEL("images", "groundtruth"),
-    Layout("DeepCrack", "{}_img", "{}_lab"),
+    Layout("DeepCrack", "{}_img", "{}_lab", source=r"(.+)"),
     Layout("tiles by split", "{}", "{}_lab", source=r"(.+)-\d+"),
     Layout("images and masks", "images", "masks"),
     Layout("images and masks", "{}/images", "{}/masks"),
@@ -81,9 +81,9 @@ def open_sound_pictures(root: Path) -> Dataset:
     return Dataset("sound pictures", samples)
 
 
-def source_of(stem: str, pattern: str) -> str:
+def source_of(stem: str, pattern: str) -> str | None:
     match = re.fullmatch(pattern, stem)
-    return next(filter(None, match.groups()), stem) if match else stem
+    return next(filter(None, match.groups()), stem) if match else None
 
 
 def _pictures(folder: Path) -> list[Path]:
@@ -93,7 +93,9 @@ def _pictures(folder: Path) -> list[Path]:
 def _sample(image: Path, folder: Path, label: LabelReader, source: str, split: str | None = None) -> Sample:
     below = image.relative_to(folder)
     split = split or SPLIT_NAMES.get(re.sub(r"\d+$", "", below.parts[0].lower()))
-    return Sample(below.with_suffix("").as_posix(), image, label, split, source_of(image.stem, source))
+    # Splits are often numbered each from one, so a bare name in two of them need not be one photo.
+    source_photo = source_of(image.stem, source) or (f"{split}/{image.stem}" if split else image.stem)
+    return Sample(below.with_suffix("").as_posix(), image, label, split, source_photo)
 
 
 def _folder(root: Path, name: str) -> Path | None:

@@ -17,6 +17,7 @@ def _removable(turn: int) -> np.ndarray:
 
 
 _PASSES = _removable(0), _removable(4)
+_BITS = 2 ** np.arange(8, dtype=np.uint8)[:, None]
 
 
 def thin(mask: np.ndarray) -> np.ndarray:
@@ -30,14 +31,15 @@ def thin(mask: np.ndarray) -> np.ndarray:
     # A pixel can change only within two passes of a change next to it.
     newer, older, turn = rim, rim[:0], 0
     while len(newer) or len(older):
-        waiting = np.sort(np.concatenate([newer, older]))
-        waiting = waiting[(np.diff(waiting, prepend=-1) != 0) & flat[waiting].view(bool)]
-        around = np.zeros(len(waiting), np.uint8)
-        for bit, step in enumerate(steps):
-            around |= flat[waiting + step] << bit
-        removed = waiting[_PASSES[turn][around]]
-        flat[removed] = 0
-        touched = (removed[:, None] + steps).ravel()
-        newer, older, turn = touched[flat[touched].view(bool)], newer, 1 - turn
+        waiting = np.concatenate([newer, older])
+        waiting.sort()
+        fresh = flat.take(waiting).view(bool)
+        fresh[1:] &= waiting[1:] != waiting[:-1]
+        waiting = waiting[fresh]
+        around = steps[:, None] + waiting
+        standing = flat.take(around)
+        removed = _PASSES[turn].take((standing * _BITS).sum(axis=0, dtype=np.uint8))
+        flat[waiting[removed]] = 0
+        newer, older, turn = around[standing.view(bool) & removed], newer, 1 - turn
     rows, columns = np.divmod(pixels[flat[pixels].view(bool)], padded.shape[1])
     return np.column_stack([columns, rows]) - 1

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
@@ -55,7 +56,8 @@ def read_scales(path: Path, photos: Sequence[str], uncertainty: float | None = N
 
 
 def _key(name: str) -> str:
-    return PurePosixPath(name.replace("\\", "/")).as_posix().casefold() if name else ""
+    """macOS stores an accent apart from its letter, and a keyboard types the two as one."""
+    return PurePosixPath(unicodedata.normalize("NFKC", name).replace("\\", "/")).as_posix().casefold() if name else ""
 
 
 def _header(lines: Sequence[str], path: Path) -> tuple[int, str, list[str]]:

@@ -72,7 +72,9 @@ def _open(source: Source, data: Path) -> Dataset:
     dataset = (open_sound_pictures if source.sound else open_dataset)(data / source.path)
     samples = dataset.samples
     if pattern := source.source_photo:
-        samples = [replace(sample, source=source_of(sample.image.stem, pattern.pattern)) for sample in samples]
+        samples = [
+            replace(sample, source=source_of(sample.image.stem, pattern.pattern) or sample.source) for sample in samples
+        ]
     if source.despeckle:
         samples = [replace(sample, label=partial(_despeckled, sample.label)) for sample in samples]
     if source.hold_out:
