@@ -168,20 +168,37 @@ def shrunk_slab(data):
     turn = cv2.getRotationMatrix2D((small.shape[1] / 2, small.shape[0] / 2), 30, 1)
     turn[:, 2] += 650 - np.array(small.shape[1::-1]) / 2
     turned = cv2.warpAffine(small, turn, (1300, 1300), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-    original, copy = crackgauge.inspect(photo), crackgauge.inspect(turned)
+    original = crackgauge.inspect(photo)
+    small_mask = cv2.resize(original.mask() * np.uint8(255), small.shape[1::-1], interpolation=cv2.INTER_AREA)
+    copies = {
+        "detected anew": crackgauge.inspect(turned),
+        "with the original's mask": crackgauge.inspect(
+            turned, mask=cv2.warpAffine(small_mask, turn, (1300, 1300)) > 40
+        ),
+    }
 
-    def points(crack):
-        return np.vstack([segment.points for segment in crack.segments])
+    def samples(cracks):
+        """Points, widths, and the length that each stands for."""
+        segments = [segment for crack in cracks for segment in crack.segments]
+        steps = [np.hypot(*np.gradient(segment.points, axis=0).T) for segment in segments]
+        return map(np.concatenate, ([each.points for each in segments], [each.widths_px for each in segments], steps))
 
-    print("The slab, shrunk to a quarter and turned by 30 degrees; sizes in the original's pixels")
-    for crack in sorted(original.cracks, key=lambda crack: -crack.length)[:3]:
-        tree = KDTree(((points(crack) + 0.5) / 4 - 0.5) @ turn[:, :2].T + turn[:, 2])
-        twin = max(copy.cracks, key=lambda other: (tree.query(points(other))[0] < 4).sum())
+    print("The slab's three longest cracks, shrunk to a quarter and turned by 30 degrees; in the original's pixels")
+    for title, copy in copies.items():
+        copy_points, copy_widths, _ = samples(copy.cracks)
+        for crack in sorted(original.cracks, key=lambda crack: -crack.length)[:3]:
+            points, widths, steps = samples([crack])
+            distance, nearest = KDTree(copy_points).query(((points + 0.5) / 4 - 0.5) @ turn[:, :2].T + turn[:, 2])
+            shared = steps * (distance < 4) + 1e-9
+            before, after = (np.average(each, weights=shared) for each in (widths, 4 * copy_widths[nearest]))
+            print(
+                f"  {title}: {shared.sum() / steps.sum():.0%} of {crack.length:.0f} px is in both,"
+                f" {before:.1f} and {after:.1f} px wide, against {max(4, 0.05 * before):.1f} allowed"
+            )
+        longest = [sorted(each.cracks, key=lambda crack: -crack.length)[:3] for each in (original, copy)]
+        pairs = zip(*longest, strict=False)
         print(
-            f"  length {crack.length:.0f} and {4 * twin.length:.0f},"
-            f" mean width {crack.mean_width:.1f} and {4 * twin.mean_width:.1f}:"
-            f" off by {4 * twin.mean_width - crack.mean_width:+.1f}"
-            f" against {max(4, 0.05 * crack.mean_width):.1f} allowed"
+            f"  {title}, paired by rank alone:", *(f"{a.mean_width:.1f} and {4 * b.mean_width:.1f};" for a, b in pairs)
         )
 
 

@@ -1,5 +1,6 @@
-"""Writing files so that a crash leaves the old one or the new one, never half of one."""
+"""File names as text, and writing so that a crash leaves the old file or the new one, never half of one."""
 
+import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,3 +22,8 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_file(path: Path, content: bytes) -> None:
     with replacing(path) as scratch:
         scratch.write_bytes(content)
+
+
+def as_text(path: str | os.PathLike[str]) -> str:
+    """A file name may hold bytes that are no text, which JSON and tables cannot."""
+    return os.fspath(path).encode(errors="backslashreplace").decode()

@@ -8,8 +8,9 @@ import numpy as np
 
 from crackgauge.detect.detector import Detector
 from crackgauge.errors import PhotoError, ScaleUnavailableError
+from crackgauge.files import as_text
 from crackgauge.measure.counting import count_segments
-from crackgauge.measure.evidence import convincing, probability_at
+from crackgauge.measure.evidence import FOLLOWED, convincing, probability_at
 from crackgauge.measure.gauge import gauge
 from crackgauge.measure.segments import PixelSegment, cut_segments
 from crackgauge.measure.trace import trace
@@ -42,7 +43,7 @@ def inspect_photo(
 
     if isinstance(finder, Detector):
         model, probability = finder.info, finder.probability(photo.pixels)
-        mask = _uncovered(probability > int(255 * model.threshold), covered)
+        mask = _uncovered(probability > int(255 * FOLLOWED * model.threshold), covered)
         lines = convincing(trace(mask), probability, model.threshold)
     else:
         model, probability = None, None
@@ -59,14 +60,14 @@ def inspect_photo(
     cracks, totals = size_cracks(
         segments, [_confidence(probability, crack) for crack in segments], scale, photo.grey.size
     )
-    path = str(photo.path) if photo.path else None
+    path = as_text(photo.path) if photo.path else None
     return Inspection(
         photo=PhotoInfo(width=photo.shape[1], height=photo.shape[0], path=path, sha256=photo.sha256),
         model=model,
         settings={
             "gauge": gauge_name,
             "scale": repr(source) if source else None,
-            "mask": os.fspath(finder) if isinstance(finder, str | os.PathLike) else None,
+            "mask": as_text(finder) if isinstance(finder, str | os.PathLike) else None,
         },
         unit="mm" if scale else "px",
         scale=scale,

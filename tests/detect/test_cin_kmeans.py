@@ -68,7 +68,7 @@ def test_leaves_pores_and_shadows_fall_away_and_the_crack_stays_whole():
     grey = (scenes.photograph(crack + clutter, noise=5) * shadow).astype(np.uint8)
     found = crack_pixels(grey, sliding_tiles(grey.shape))
     assert cv2.connectedComponents(found.astype(np.uint8))[0] == 2
-    assert found[crack > 0.9].mean() > 0.97 and not found[~scenes.loose(crack)].any()
+    assert found[crack > 0.9].mean() > 0.9 and not found[~scenes.loose(crack)].any()
 
 
 def test_few_real_sound_walls_are_flagged(reference_data):

@@ -71,6 +71,13 @@ def test_uneven_surfaces(light, width):
     assert crack.max_width == pytest.approx(width, abs=1.2)
 
 
+@pytest.mark.parametrize(("top", "bottom", "length"), [(120, 280, 200), (190, 260, 380)])
+def test_a_faint_crack_on_a_dark_beam_is_not_as_wide_as_the_beam(top, bottom, length):
+    covered = scenes.cover(scenes.straight(length, 0), 0.7)
+    photo = scenes.photograph(covered) * np.where((top < ROWS) & (bottom > ROWS), 0.3, 1)
+    assert only_crack(photo.astype(np.uint8), covered > 0.3).mean_width == close_to(0.7)
+
+
 def test_a_second_crack_beside_it_adds_nothing():
     first, second = (scenes.cover(scenes.straight(300, 0, (200, y)), 3) for y in (200, 209))
     assert only_crack(scenes.photograph(first + second), scenes.loose(first, 2)).mean_width == close_to(3)
@@ -99,6 +106,14 @@ def test_neither_a_void_nor_a_junction_is_the_maximum(void_radius, fork):
     crack = only_crack(scenes.photograph(covered), scenes.loose(covered, 2))
     assert crack.max_width < 5.2
     assert len(crack.segments) == (3 if fork else 1)
+
+
+@pytest.mark.parametrize("degrees", [12, 25])
+@pytest.mark.parametrize("width", [3, 8])
+def test_a_narrow_fork_is_not_the_maximum(degrees, width):
+    branch = scenes.polyline((170, 200), (380, 200 + 210 * np.tan(np.radians(degrees))))
+    covered = np.maximum(scenes.cover(scenes.straight(360, 0), width), scenes.cover(branch, width))
+    assert only_crack(scenes.photograph(covered), scenes.loose(covered)).max_width < 1.15 * width + 1
 
 
 def test_gaps_do_not_change_the_width():

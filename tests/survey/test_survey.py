@@ -130,6 +130,20 @@ def test_the_output_is_never_read_as_input(site, output):
     assert len(table(site / output / "photos.csv")) == 2
 
 
+def test_photos_are_not_hidden_by_the_results_folder(site):
+    save(site / "in/photos/c.jpg", PHOTO)
+    done = run("inspect", "in", "-o", "in")
+    assert done.exit_code == 2 and "where the results go" in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only text in names")
+def test_a_name_in_another_encoding_is_inspected(site):
+    for folder, pixels in (("latin", PHOTO), ("masks", MASK)):
+        save(site / folder / os.fsdecode(b"S\xfcd.png"), pixels)
+    assert inspect(paths=["latin"]).exit_code == 0
+    assert len(table(site / "out/cracks.csv")) == 1
+
+
 @pytest.mark.skipif(os.name == "nt", reason="Windows allows neither these names nor, by default, links")
 def test_odd_names_stay_text_and_links_do_not_loop(site):
     names = ["<b>Süd & 橋 #1 {{x}} [red].jpg", "=1+1.jpg"]
@@ -206,7 +220,9 @@ def test_the_papers_formulas_and_its_marking_picture(site):
     sizes = [float(row[key]) for key in ("area", "length", "mean_width", "occupancy")]
     assert sizes == pytest.approx([area, length, area / length, mask.mean()], rel=0.001)
     assert row["mean_width_low"] == "" and "no interval" in done.stdout
-    assert cv2.imread(str(site / "out/photos/a.jpg.marking.jpg"))[200, 200] == pytest.approx([30, 30, 213], abs=25)
+    assert cv2.imread(str(site / "out/photos/a.jpg.marking.jpg"))[200, 200].tolist() == pytest.approx(
+        [30, 30, 213], abs=25
+    )
     inspect()
     assert not (site / "out/photos/a.jpg.marking.jpg").exists()
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from crackgauge.detect.detector import load_detector
-from crackgauge.detect.model_file import ModelMetadata
+from crackgauge.detect.detector import METHODS, load_detector
+from crackgauge.detect.model_file import ModelFile, ModelMetadata
 from crackgauge.training.losses import multiple_loss
 from crackgauge.training.model_files import load_weights, save_onnx
 from crackgauge.training.morphology import dilate, erode
@@ -74,14 +74,13 @@ def test_the_exported_network_gives_what_torch_gives(tmp_path, recipe):
     assert np.abs(load_detector(model=tmp_path / "x.onnx").probability(pixels) - expected).max() < 2
 
 
-def test_the_shipped_trainable_weights_are_the_shipped_model(tmp_path, wall):
-    shipped = load_detector("morph-unet")
-    save_onnx(load_weights("morph-unet"), shipped.metadata, tmp_path / "x.onnx")
-    crop = wall[0][:300, 500:800]
-    assert (
-        np.abs(load_detector(model=tmp_path / "x.onnx").probability(crop).astype(int) - shipped.probability(crop)).max()
-        <= 1
-    )
+@pytest.mark.parametrize("method", METHODS)
+def test_the_shipped_trainable_weights_are_the_shipped_model(tmp_path, wall, method):
+    shipped = ModelFile(METHODS[method])
+    save_onnx(load_weights(method), shipped.metadata, tmp_path / "x.onnx")
+    side = 227 if method == "cin-kmeans" else 256
+    crop = wall[0][None, :side, 550 : 550 + side].copy()
+    assert ModelFile(tmp_path / "x.onnx").run(crop) == pytest.approx(shipped.run(crop), abs=1e-4)
 
 
 def test_the_loss_is_the_sum_of_four_dice_losses():

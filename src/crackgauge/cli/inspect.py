@@ -74,7 +74,7 @@ def inspect(
         if masks and (method or model):
             raise UsageError("--masks takes the place of detection; give no --method or --model with it")
         folder = SurveyFolder(output, "in" if units is UnitChoice.INCH else "mm")
-        photos = find_photos(paths, folder.photos, masks)
+        photos = find_photos(paths, output, masks)
         table = read_scales(scales, [photo.name for photo in photos], uncertainty) if scales else None
         finder = MaskFolder(masks) if masks else load_detector(method, model, sensitivity)
         survey = Survey(photos, folder, finder, source or table, gauge.value, marking)

@@ -48,7 +48,7 @@ def joints(rng: Random, picture: np.ndarray) -> np.ndarray:
     heading, width = rng.uniform(0, np.pi), log_uniform(rng, 1, 16)
     headings = heading + np.pi / 2 * rng.integers(2, size=rng.integers(1, 4))
     lines = [_line(rng, picture.shape, heading=each) for each in headings]
-    cover = np.max([_band(rng, picture.shape, line, width, rng.uniform(0, 0.4) / width**0.5) for line in lines], axis=0)
+    cover = np.max([_band(rng, picture.shape, line, width, rng.uniform(0, 0.3) / width**0.7) for line in lines], axis=0)
     lip = shifted(cover, rng.normal(0, 1 + width / 2, 2)) * (1 - cover) * rng.uniform(-0.3, 0.3)
     shade(picture, 1 + lip - rng.uniform(0.25, 0.75) * cover * _patchy(rng, picture.shape, rng.uniform(0, 0.3)))
     return cover
@@ -130,6 +130,31 @@ def board(rng: Random, picture: np.ndarray) -> np.ndarray:
     return cover
 
 
+def fitting(rng: Random, picture: np.ndarray) -> np.ndarray:
+    """A clamp, bracket or bolt: a few bars and rings at right angles, with their shadow."""
+    parts, size = np.zeros(picture.shape[:2], np.uint8), log_uniform(rng, 25, 160)
+    centre, angle = rng.uniform(0.1, 0.9, 2) * picture.shape[1::-1], rng.uniform(0, 180)
+    for _ in range(rng.integers(3, 8)):
+        box = (
+            (centre + rng.normal(0, size / 4, 2)).tolist(),
+            (size * rng.uniform(0.2, 1), size * log_uniform(rng, 0.04, 0.4)),
+            angle + 90 * rng.integers(2),
+        )
+        if rng.random() < 0.25:
+            cv2.ellipse(parts, box, 255, int(rng.integers(1, 5)), cv2.LINE_AA)
+        else:
+            cv2.fillConvexPoly(
+                parts, cv2.boxPoints(box).astype(np.int32), int(rng.choice([255, 255, 170, 0])), cv2.LINE_AA
+            )
+    cover = blurred(parts.astype(np.float32) / 255, 0.7)
+    shade(
+        picture,
+        1 - rng.uniform(0.2, 0.85) * blurred(shifted(cover, rng.normal(0, 1 + size / 20, 2)), log_uniform(rng, 0.5, 3)),
+    )
+    paint(picture, cover, np.full(3, log_uniform(rng, 8, 200)))
+    return cover
+
+
 def writing(rng: Random, picture: np.ndarray) -> np.ndarray:
     height, width = picture.shape[:2]
     letters = np.zeros((height, width), np.uint8)
@@ -159,6 +184,6 @@ def patches(rng: Random, picture: np.ndarray) -> np.ndarray:
 
 
 LOOK_ALIKES: list[Callable[[Random, np.ndarray], np.ndarray]] = [
-    *[joints, formwork, cable, scribble, patches] * 2,
+    *[joints, formwork, cable, scribble, patches, fitting] * 2,
     *[scratches, drips, board, writing, pores],
 ]

@@ -14,15 +14,24 @@ class Branch:
     widths: np.ndarray
 
 
-def grow_crack(rng: Random, start: np.ndarray, heading: float, length: float, width: float, forks: int) -> list[Branch]:
-    """A crack that leaves `start` at full width and closes at its far end, and its forks."""
+def grow_crack(
+    rng: Random, start: np.ndarray, heading: float, length: float, width: float, forks: int, straight: bool = False
+) -> list[Branch]:
+    """A crack that leaves `start` at full width and closes at its far end, and its forks.
+
+    A `straight` one keeps its course, as shrinkage cracks do; only its grain and its changing width tell it from a joint.
+    """
     count, grain = max(int(length), 8), max(1.0, width / 2.5) * log_uniform(rng, 0.8, 2.5)
     roughness = rng.uniform(0.12, 0.42)
     # Concrete breaks around its grains, so a crack turns at every scale; the held headings make the corners.
     corners = np.repeat(rng.standard_normal(count), rng.integers(3, int(16 * grain), count))[:count]
     turns = wiggle(rng, count, 2.5 * grain) + 0.9 * corners + wiggle(rng, count, 45 * grain) * rng.uniform(0.3, 1.1)
+    if straight:
+        turns = 0.6 * (turns - cv2.blur(turns[:, None], (1, int(14 * grain)))[:, 0]) + 0.5 * wiggle(rng, count, 70)
     points = walk(start, heading + roughness * turns)
-    swelling = rng.uniform(0.1, 0.35) * (wiggle(rng, count, 5 * grain) + wiggle(rng, count, 40 * grain))
+    swelling = rng.uniform(0.2 if straight else 0.1, 0.35) * (
+        wiggle(rng, count, 5 * grain) + wiggle(rng, count, 40 * grain)
+    )
     closing = np.minimum(1, 0.1 + np.linspace(1, 0, count) / rng.uniform(0.1, 0.6))
     branches = [Branch(points, width * np.exp(swelling) * closing)]
     for _ in range(forks):

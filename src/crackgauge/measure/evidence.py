@@ -4,6 +4,8 @@ import numpy as np
 
 from crackgauge.measure.lines import Lines
 
+FOLLOWED = 0.8
+"""A crack is followed into its faint parts down to this share of the threshold; they give no evidence."""
 LEAST_EVIDENCE = 12
 """In pixels of fully confident centre line, beyond the detection's own width, for a photo of up to a megapixel."""
 GROWTH = 0.3

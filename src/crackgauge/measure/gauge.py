@@ -38,9 +38,9 @@ def gauge(grey: np.ndarray, lines: Lines, drawn: bool = False) -> Gauged:
     lines = lines.smoothed(1.5 + lines.radius / 2).resampled(_spacing(lines.radius))
     coarseness, bright = _first_look(grey, lines, drawn)
     lines, overhang = _with_overhang(lines)
-    mask_radius = lines.radius
-    dips = _read(grey, lines, bright, _first_step(lines) * coarseness[lines.owner], mask_radius + 2, _SURFACE_FAR)
-    widest = np.inf if drawn else 4 * mask_radius + 6  # beyond this a detector's crack has run into a stain
+    step = _first_step(lines) * coarseness[lines.owner]
+    dips = _read(grey, lines, bright, step, lines.radius + 2, _SURFACE_FAR)
+    widest = 64 * step if drawn else 4 * lines.radius + 6  # beyond this, the dip has run into a stain
     lines = _recentred(lines, dips, widest)
     dips = _read_closely(grey, lines, bright)
     lines = _recentred(lines, dips, widest)
@@ -100,6 +100,16 @@ def _first_look(grey: np.ndarray, lines: Lines, drawn: bool) -> tuple[np.ndarray
         middle = np.where(np.abs(OFFSETS) * steps[:, None] <= sparse.radius[:, None] + 2, profiles, profiles[:, 24:25])
         contrasts[level, 0] = sparse.per_line(sides.min(axis=0) - middle.min(axis=1), 0.5)
         contrasts[level, 1] = sparse.per_line(middle.max(axis=1) - sides.max(axis=0), 0.5) / BRIGHT_MARGIN
+        if level:
+            # A wider look must find a clear band, much longer than wide, with the line near its middle. Otherwise it
+            # has found a beam or a shadow that a faint crack happens to lie on.
+            level_of_line = profiles[:, len(OFFSETS) // 2]
+            alike = np.abs(profiles - level_of_line[:, None]) < np.abs(sides.mean(axis=0) - level_of_line)[:, None] / 2
+            span = alike.sum(axis=1).clip(min=1)
+            off_centre = sparse.per_line(np.abs(alike @ OFFSETS) / span**2, 0.5)
+            slender = np.bincount(lines.crack, lines.lengths)[lines.crack] > 2 * sparse.per_line(span * steps, 0.5)
+            clear = contrasts[level].max(axis=0) > 0.25 * sparse.per_line(sides.min(axis=0), 0.5)
+            contrasts[level] *= slender & clear & (off_centre < 0.3)
     strongest = contrasts.max(axis=1)
     level = (strongest >= 0.25 * strongest.max(axis=0)).argmax(axis=0)
     return factors[level], contrasts[level, :, np.arange(len(lines))].argmax(axis=1).astype(bool)
@@ -177,7 +187,7 @@ def _end_margins(lines: Lines, dips: Dips, overhang: np.ndarray, shape: tuple[in
 def _widths(lines: Lines, dips: Dips, shape: tuple[int, ...]) -> Gauged:
     raw, doubt = dips.widths()
     clear = _shows_crack(lines, dips) & (lines.bridged < 0.5) & _inside(lines.points, shape, lines.radius)
-    clear &= lines.to_loose_end > SUSTAINED / 2 + lines.radius  # a line is least sure of its course at its tips
+    clear &= lines.to_loose_end > SUSTAINED / 2 + lines.radius / 4  # a line is least sure of its course at its tips
     clear &= ~_in_void(lines, np.where(clear, raw, np.nan))
     # A line too short to show its own width takes its crack's; a crack that shows none, its median reading.
     network = lines.crack[lines.owner]
@@ -192,7 +202,12 @@ def _widths(lines: Lines, dips: Dips, shape: tuple[int, ...]) -> Gauged:
 
 
 def _in_void(lines: Lines, widths: np.ndarray) -> np.ndarray:
-    """A bulge much wider than the crack on either side and hardly longer than wide is a pore or a spall."""
+    """A bulge much wider than the crack on either side and hardly longer than wide is a pore or a spall.
+
+    Near a fork even a slight bulge is not the crack's width: two branches at a narrow angle run as one for a while.
+    """
     size = np.nan_to_num(np.maximum(lines.running(widths, 4 + lines.radius, 1, taps=5), 2 * lines.radius))
-    bulging = widths > 1.5 * lines.running(widths, 15 + 2.5 * size, 0.4, taps=21) + 1
+    near_fork = np.where(lines.degree[lines.owner] > 2, lines.to_ends, np.inf).min(axis=1) < 10 + 4 * size
+    usual = lines.running(widths, 15 + np.where(near_fork, 8, 2.5) * size, 0.4, taps=21)
+    bulging = widths > np.where(near_fork, 1.15 * usual + 0.5, 1.5 * usual + 1)
     return bulging[lines.neighbours(np.arange(-2, 3))].any(axis=1)

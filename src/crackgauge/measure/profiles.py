@@ -87,13 +87,21 @@ def find_dips(profiles: np.ndarray, step: np.ndarray, slack: np.ndarray, outer: 
     rows, across = np.arange(len(profiles)), OFFSETS * step[:, None].astype(np.float32)
     left, right = (_median(side).clip(min=1) for side in (profiles[:, :outer], profiles[:, -outer:]))
     away = np.abs(across) / slack[:, None].astype(np.float32)
-    dimmer = np.minimum(left, right)[:, None]
-    darkest = np.where(away <= 1, (dimmer - profiles) * (1 - 0.3 * away**2), -np.inf).argmax(axis=1)
+    dimmer = np.minimum(left, right)
+    darkest = np.where(away <= 1, (dimmer[:, None] - profiles) * (1 - 0.3 * away**2), -np.inf).argmax(axis=1)
     floor = profiles[rows, darkest][:, None]
-    background = np.where(np.arange(len(OFFSETS)) < darkest[:, None], left[:, None], right[:, None])
-    # From 1 at the floor to 0 at that side's background.
-    dip = (background - profiles) / np.maximum(background - floor, 0.5)
-    dip[rows, darkest] = 1
+
+    def dip_between(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """From 1 at the floor to 0 at each side's background."""
+        background = np.where(np.arange(len(OFFSETS)) < darkest[:, None], left[:, None], right[:, None])
+        dip = (background - profiles) / np.maximum(background - floor, 0.5)
+        dip[rows, darkest] = 1
+        return dip
+
+    # A side counts as brighter only if that begins at the crack. Otherwise the dip would reach to a shadow's edge.
+    own, dim = (np.array(_edges(dip_between(*sides), darkest, 0.5)) for sides in ((left, right), (dimmer, dimmer)))
+    left, right = np.where(np.abs(own - dim) > 1.5 / step + 0.15 * (dim[1] - dim[0]), dimmer, (left, right))
+    dip = dip_between(left, right)
     (start, end), foot, bottom = (_edges(dip, darkest, level) for level in (0.5, 0.25, 0.75))
     depth = (1 - 2 * floor[:, 0] / (left + right)).clip(min=0)
     # The blur's tails count; a stain beyond them is not the crack.

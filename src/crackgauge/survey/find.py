@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crackgauge.errors import PhotoError, UsageError
+from crackgauge.files import as_text
 from crackgauge.photo.read import is_picture
 
 # Photos that cannot be read yet still get a row, or they would be skipped in silence.
@@ -22,22 +23,30 @@ class Found:
     """Its path below the PATH that it was found in."""
 
 
-def find_photos(paths: Sequence[Path], results: Path, masks: Path | None = None) -> list[Found]:
-    """In a fixed order, each once. The folders of the results and the masks are not entered."""
-    seen, found = {results.resolve(), *([masks.resolve()] if masks else [])}, []
+def find_photos(paths: Sequence[Path], survey: Path, masks: Path | None = None) -> list[Found]:
+    """In a fixed order, each once. The survey folder and the folder of masks are not searched."""
+    survey, found = survey.resolve(), dict[str, Found]()
+    results, seen = survey / "photos", {masks.resolve()} if masks else set()
+    if survey not in (path.resolve() for path in paths):
+        seen.add(survey)
     for path, label in zip(paths, _labels(paths), strict=True):
         if not path.exists():
             raise UsageError(f"{path} does not exist")
-        if path.resolve().is_relative_to(results.resolve()):
-            raise UsageError(f"{path} lies in {results}, where the results go; choose another output folder")
         for photo in _walk(path, seen) if path.is_dir() else [path]:
+            if photo.resolve().is_relative_to(results):
+                if path.is_dir() and photo.name.endswith(OWN_PICTURES):  # left by a run that was killed
+                    continue
+                raise UsageError(f"{photo} lies in {results}, where the results go; choose another output folder")
             below = photo.relative_to(path) if path.is_dir() else Path(path.name)
-            name = Path(label, below) if path.is_dir() else Path(label or below)
-            # Bytes that are no text in any encoding cannot stand in a table.
-            found.append(Found(photo.absolute(), name.as_posix().encode(errors="backslashreplace").decode(), below))
+            name = as_text((Path(label, below) if path.is_dir() else Path(label or below)).as_posix())
+            new = Found(photo.parent.resolve() / photo.name, name, below)
+            if (first := found.setdefault(name, new)).path != new.path:
+                raise UsageError(
+                    f"{first.path} and {new.path} would both be named {name}; give a folder that holds both"
+                )
     if not found:
         raise UsageError(f"found no photos in {', '.join(map(str, paths))}")
-    once = {os.path.normpath(photo.path): photo for photo in reversed(found)}
+    once = {photo.path: photo for photo in reversed(found.values())}
     return sorted(once.values(), key=lambda photo: photo.name)
 
 
@@ -85,7 +94,7 @@ class MaskFolder:
             raise UsageError(f"the masks folder {root} does not exist")
         self.root, self._by_stem = root, dict[str, list[Path]]()
         for path in filter(is_picture, sorted(root.rglob("*"))):
-            self._by_stem.setdefault(self._key(path.relative_to(root)), []).append(path.absolute())
+            self._by_stem.setdefault(self._key(path.relative_to(root)), []).append(path.parent.resolve() / path.name)
 
     @staticmethod
     def _key(path: Path) -> str:

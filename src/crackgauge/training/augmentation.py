@@ -17,13 +17,16 @@ def add_look_alikes(rng: Random, picture: np.ndarray, target: np.ndarray) -> Non
 
 def add_crack(rng: Random, picture: np.ndarray, target: np.ndarray) -> None:
     side = len(target)
-    width = log_uniform(rng, 0.6, 4) if rng.random() < 0.7 else log_uniform(rng, 4, 32)
+    width = log_uniform(rng, 0.6, 4) if rng.random() < 0.6 else log_uniform(rng, 4, 32)
     depth = rng.uniform(0.15, 0.9) if width < 4 else rng.uniform(0.5, 0.97)
     if width < 8 and rng.random() < 0.06:
         depth = -depth  # filled with lime or sealant
     heading = rng.uniform(0, 2 * np.pi)
     start = side * (rng.uniform(0.2, 0.8, 2) - 0.9 * np.array([np.cos(heading), np.sin(heading)]))
-    branches = grow_crack(rng, start, heading, side * rng.uniform(1.1, 3), width, rng.choice([0, 0, 1, 2, 4]))
+    length, forks = side * rng.uniform(1.1, 3), rng.choice([0, 0, 1, 2, 4])
+    branches = grow_crack(
+        rng, start, heading, length, width, forks, straight=width > 2.5 and depth > 0.55 and rng.random() < 0.5
+    )
     grey = picture[..., 1]
     texture = float(np.abs(grey - blurred(grey, 2)).mean() + 1) / float(grey.mean() + 1)
     cover = draw_crack(rng, picture, branches, depth)
