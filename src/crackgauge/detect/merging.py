@@ -7,7 +7,7 @@ import numpy as np
 
 REACH = 5
 """How far a view's answer spreads beside a thin crack, in its own pixels."""
-_NEAR, _REGROWN, _WIDE = (cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * (REACH + r) + 1,) * 2) for r in (-1, 0, 1))
+_NEAR, _REGROWN, _WIDE = (cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * (REACH + r) + 1,) * 2) for r in (-1, 0, 2))
 
 
 def merge_views(views: Sequence[np.ndarray], level: int) -> np.ndarray:
