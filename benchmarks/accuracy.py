@@ -5,17 +5,24 @@
 SETS is the folder that the model's recipe trains on, with deepcrack/, cfd/ and sample/ in it too.
 """
 
+import json
+import subprocess
+import sys
+import tempfile
+import time
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
 from conditions import as_taken, hard_shadows, low_light
 from parts import run_parts
+from PIL import Image
 
 import crackgauge
 from crackgauge.datasets.audit import audit
 from crackgauge.datasets.layouts import open_dataset
-from crackgauge.datasets.samples import Dataset
+from crackgauge.datasets.samples import Dataset, shuffled
 from crackgauge.evaluation.counts import centre_line_counts, iou, precision, recall
 
 
@@ -69,6 +76,33 @@ def sensitivity(sets):
         )
 
 
+def fine_tuning(sets):
+    """The default `crackgauge train` on 30 photos of a set, scored on its other photos."""
+    fine_tuned(open_dataset(sets / "cfd").samples)
+    fine_tuned(open_dataset(sets / "cracktree").split("train"))
+
+
+def fine_tuned(samples):
+    command = [sys.executable, "-m", "crackgauge"]
+    taught = shuffled(sample.name for sample in samples)[:30]
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        for sample in samples:
+            photo, label = sample.load()
+            for kind, pixels in (("images", photo.pixels), ("masks", label)):
+                folder = root / ("taught" if sample.name in taught else "others") / kind
+                folder.mkdir(parents=True, exist_ok=True)
+                Image.fromarray(pixels).save(folder / f"{sample.name}.png")
+        start = time.perf_counter()
+        subprocess.run([*command, "train", "--data", root / "taught", "-o", root / "run"], check=True)
+        print(f"Trained in {(time.perf_counter() - start) / 60:.1f} minutes")
+        for title, model in (("shipped", []), ("fine-tuned", ["--model", root / "run" / "model.onnx"])):
+            found = json.loads(
+                subprocess.check_output([*command, "evaluate", "--data", root / "others", "--json", *model])
+            )
+            print(title, *(f"{name} {found[name]:.3f}" for name in ("cliou", "ods", "f1")), flush=True)
+
+
 def leaks(sets):
     """Pictures of the training sets that are also in a set that is said to be unseen."""
     roles = dict.fromkeys(("walls", "crack500", "cracksc", "uav75", "masonry", "sdnet_polygons"), "train")
@@ -80,4 +114,4 @@ def leaks(sets):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, ["SETS"], scores, robustness, sensitivity, leaks)
+    run_parts(__doc__, ["SETS"], scores, robustness, sensitivity, fine_tuning, leaks)

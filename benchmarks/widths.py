@@ -167,7 +167,7 @@ def shrunk_slab(data):
     small = cv2.resize(photo, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
     turn = cv2.getRotationMatrix2D((small.shape[1] / 2, small.shape[0] / 2), 30, 1)
     turn[:, 2] += 650 - np.array(small.shape[1::-1]) / 2
-    turned = cv2.warpAffine(small, turn, (1300, 1300), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    turned = cv2.warpAffine(small, turn, (1300, 1300), flags=cv2.INTER_CUBIC, borderValue=small[0, 0].tolist())
     original = crackgauge.inspect(photo)
     small_mask = cv2.resize(original.mask() * np.uint8(255), small.shape[1::-1], interpolation=cv2.INTER_AREA)
     copies = {
@@ -191,6 +191,9 @@ def shrunk_slab(data):
             distance, nearest = KDTree(copy_points).query(((points + 0.5) / 4 - 0.5) @ turn[:, :2].T + turn[:, 2])
             shared = steps * (distance < 4) + 1e-9
             before, after = (np.average(each, weights=shared) for each in (widths, 4 * copy_widths[nearest]))
+            if shared.sum() < 1:
+                print(f"  {title}: the crack of {crack.length:.0f} px, {before:.1f} px wide, is not found in the copy")
+                continue
             print(
                 f"  {title}: {shared.sum() / steps.sum():.0%} of {crack.length:.0f} px is in both,"
                 f" {before:.1f} and {after:.1f} px wide, against {max(4, 0.05 * before):.1f} allowed"

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from crackgauge.measure.gauge import Gauged
 from crackgauge.measure.lines import Lines
@@ -22,7 +22,7 @@ def count_segments(mask: np.ndarray, lines: Lines) -> list[list[PixelSegment]]:
         return []
     owner = np.repeat(np.arange(len(segments)), [len(segment.points) for segment in segments])
     reach = 2 * lines.radius.max() + 2  # specks that were not traced belong to no segment
-    nearest = KDTree(np.vstack([segment.points for segment in segments])).query(
+    nearest = scipy.spatial.KDTree(np.vstack([segment.points for segment in segments])).query(
         np.argwhere(mask)[:, ::-1], distance_upper_bound=reach
     )[1]
     areas = iter(np.bincount(owner[nearest[nearest < len(owner)]], minlength=len(segments)))

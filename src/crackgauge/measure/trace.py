@@ -4,9 +4,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
+import scipy  # loads its parts at first use, which keeps them out of the start-up
 
 from crackgauge.measure.lines import Lines
 from crackgauge.measure.skeleton import Edge, Skeleton
@@ -80,7 +78,7 @@ def _bridge(skeleton: Skeleton) -> None:
     reaches = np.array([GAP + 4 * skeleton.radius[tail].mean() for tail in tails])
     bridges = []
     for tail, reach, near in zip(
-        tails, reaches, KDTree(points[pixels]).query_ball_point(points[tips], reaches), strict=True
+        tails, reaches, scipy.spatial.KDTree(points[pixels]).query_ball_point(points[tips], reaches), strict=True
     ):
         near, ahead = pixels[near], points[tail[0]] - points[tail[-1]]
         towards = points[near] - points[tail[0]]
@@ -109,8 +107,8 @@ def _lines(skeleton: Skeleton) -> Lines:
     counts, ends = np.array([len(edge.pixels) for edge in edges], int), np.array([edge.nodes for edge in edges], int)
     distinct, nodes = np.unique(ends, return_inverse=True)
     nodes = nodes.reshape(-1, 2)
-    links = coo_array((np.ones(len(edges)), tuple(nodes.T)), shape=(len(distinct),) * 2)
-    crack = connected_components(links, directed=False)[1][nodes[:, 0]]
+    links = scipy.sparse.coo_array((np.ones(len(edges)), tuple(nodes.T)), shape=(len(distinct),) * 2)
+    crack = scipy.sparse.csgraph.connected_components(links, directed=False)[1][nodes[:, 0]]
     lines = Lines(
         skeleton.points[pixels].astype(float), skeleton.radius[pixels], np.zeros(len(pixels)), counts, nodes, crack
     )

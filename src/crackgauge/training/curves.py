@@ -31,5 +31,5 @@ def write_curves(history: Sequence[Validation], metric: str, run: Path) -> None:
         score.plot(steps, [entry.sources[name] for entry in history], linewidth=1, label=name.replace("$", r"\$"))
     score.plot(steps, [entry.score for entry in history], "ko-", label="all validation pictures")
     score.set(xlabel="step", title=f"Validation {metric}")
-    score.legend(fontsize="small")
+    figure.legend(loc="outside right center", fontsize="small")
     save_figure(figure, run / "curves.png")
