@@ -35,8 +35,8 @@ def test_folder_names(tmp_path, names):
 
 
 def test_cross_validation_scores_every_tile_once_and_gives_a_model(tmp_path):
-    recipe = 'method = "cin-kmeans"\nstart_from = "cin-kmeans"\nsteps = 30\nminutes = 5\nbatch = 8\nfolds = 2\nvalidations = 1'
-    (tmp_path / "r.toml").write_text(recipe)
+    recipe = 'method = "cin-kmeans"\nstart_from = "cin-kmeans"\nsteps = 30\nminutes = 5\nbatch = 8\n'
+    (tmp_path / "r.toml").write_text(recipe + "folds = 2\nvalidations = 1")
     done = run("train", tmp_path / "r.toml", "--data", tiles(tmp_path / "data", range(24)), "-o", tmp_path / "run")
     assert "Mean balanced accuracy of 2 folds" in done.stdout
     first, second = (json.loads((tmp_path / f"run/fold-{number}/run.json").read_bytes()) for number in (1, 2))

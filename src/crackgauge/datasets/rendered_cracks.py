@@ -19,7 +19,7 @@ def grow_crack(
 ) -> list[Branch]:
     """A crack that leaves `start` at full width and closes at its far end, and its forks.
 
-    A `straight` one keeps its course, as shrinkage cracks do; only its grain and its changing width tell it from a joint.
+    A `straight` one keeps its course, as shrinkage cracks do; only its grain and changing width tell it from a joint.
     """
     count, grain = max(int(length), 8), max(1.0, width / 2.5) * log_uniform(rng, 0.8, 2.5)
     roughness = rng.uniform(0.12, 0.42)
