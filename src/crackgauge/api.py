@@ -38,6 +38,8 @@ class Result(Inspection):
         widest = f", the widest {self.totals.max_width:.2f} {self.unit}" if self.cracks else ""
         return f"<Inspection of {self.photo.width} x {self.photo.height} px: {len(self.cracks)} cracks{widest}>"
 
+    __str__ = __repr__
+
     def mask(self) -> np.ndarray:
         """The cracks at their measured widths, as booleans."""
         return draw_mask(self) > 0

@@ -6,7 +6,7 @@ inspection's `unit`. Intervals hold the true width nine times in ten; the `pixel
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from crackgauge.version import __version__
 
@@ -52,8 +52,8 @@ class Segment(Sizes):
     id: int
     orientation: float
     """Degrees anticlockwise from the photo's horizontal, from 0 up to 180."""
-    points: list[Point]
-    widths_px: list[float]
+    points: list[Point] = Field(repr=False)
+    widths_px: list[float] = Field(repr=False)
     doubt_px: float | None
     """How much wider it would be, on average, if it were pale inside rather than blurred. Part of the intervals."""
 

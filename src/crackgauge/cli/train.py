@@ -25,7 +25,4 @@ def train(
             from crackgauge.training.recipe import default_recipe, read_recipe
         plan = read_recipe(recipe) if recipe else default_recipe(data)
         plan = plan.model_copy(update={"minutes": minutes or plan.minutes})
-        model = run.train(plan, data, output, devices, lambda text: out.print(printable(text)))
-    out.print(
-        printable(f"The curves are in {model.with_name('curves.png')}. Use the model with: inspect --model {model}")
-    )
+        run.train(plan, data, output, devices, lambda text: out.print(printable(text)))

@@ -53,6 +53,7 @@ def train(
     if recipe.folds:
         scores = [float((folder / "finished").read_text()) for folder in runs]
         say(f"Mean {recipe.metric} of {len(runs)} folds: {fmean(scores):.4f} ({min(scores):.4f} to {max(scores):.4f})")
+    say(f"The curves are in {runs[0] / 'curves.png'}. Use the model with: inspect --model {runs[0] / 'model.onnx'}")
     return runs[0] / "model.onnx"
 
 
