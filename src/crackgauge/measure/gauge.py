@@ -97,14 +97,14 @@ def _first_look(grey: np.ndarray, lines: Lines, drawn: bool) -> tuple[np.ndarray
             [_profiles(grey, sparse.points[part], normals[part] * steps[part, None]) for part in parts]
         )
         sides = np.median([profiles[:, :_SURFACE_FAR], profiles[:, -_SURFACE_FAR:]], axis=2)
-        middle = np.where(np.abs(OFFSETS) * steps[:, None] <= sparse.radius[:, None] + 2, profiles, profiles[:, 24:25])
+        on_line = profiles[:, OFFSETS == 0]
+        middle = np.where(np.abs(OFFSETS) * steps[:, None] <= sparse.radius[:, None] + 2, profiles, on_line)
         contrasts[level, 0] = sparse.per_line(sides.min(axis=0) - middle.min(axis=1), 0.5)
         contrasts[level, 1] = sparse.per_line(middle.max(axis=1) - sides.max(axis=0), 0.5) / BRIGHT_MARGIN
         if level:
             # A wider look must find a clear band, much longer than wide, with the line near its middle. Otherwise it
             # has found a beam or a shadow that a faint crack happens to lie on.
-            level_of_line = profiles[:, len(OFFSETS) // 2]
-            alike = np.abs(profiles - level_of_line[:, None]) < np.abs(sides.mean(axis=0) - level_of_line)[:, None] / 2
+            alike = np.abs(profiles - on_line) < np.abs(sides.mean(axis=0)[:, None] - on_line) / 2
             span = alike.sum(axis=1).clip(min=1)
             off_centre = sparse.per_line(np.abs(alike @ OFFSETS) / span**2, 0.5)
             slender = np.bincount(lines.crack, lines.lengths)[lines.crack] > 2 * sparse.per_line(span * steps, 0.5)
@@ -143,7 +143,7 @@ def _shows_crack(lines: Lines, dips: Dips, overhang: np.ndarray | float = 0) -> 
     return deep & ~cut_off & ~_near_junction(lines)
 
 
-def _recentred(lines: Lines, dips: Dips, widest: np.ndarray | float) -> Lines:
+def _recentred(lines: Lines, dips: Dips, widest: np.ndarray) -> Lines:
     """Move the lines to the middle of their dips; their radius becomes the dip's."""
     unseen = np.where(_shows_crack(lines, dips, END_SEARCH + lines.radius) & (dips.span < widest), 0, np.nan)
     radius = lines.filled(lines.running(dips.span / 2 + unseen, 6 + lines.radius) + unseen, lines.radius)

@@ -16,12 +16,10 @@ from crackgauge.export.marking import draw_marking
 from crackgauge.photo.camera import Camera
 from crackgauge.photo.read import open_picture, read_photo
 from crackgauge.pipeline import GAUGES, inspect_photo
+from crackgauge.results import Inspection
 from crackgauge.scale.sources import PixelSize, ScaleSource
 from crackgauge.survey.find import Found, MaskFolder
 from crackgauge.survey.folder import SurveyFolder
-
-WORKERS = 2
-"""Detection uses all cores by itself; a second photo keeps them busy while the first is read and written."""
 
 
 @dataclass(frozen=True)
@@ -35,9 +33,10 @@ class Survey:
     marking: bool = False
     """Whether each photo also gets a picture with its segments numbered."""
 
-    def run(self, workers: int = WORKERS, on_photo: Callable[[Entry], None] = lambda entry: None) -> list[Entry]:
+    def run(self, workers: int, on_photo: Callable[[Entry], None]) -> list[Entry]:
         """Inspect the photos and write the tables, which also hold the folder's other photos. Returns their entries.
 
+        Detection uses all cores by itself; a second worker keeps them busy while the first reads and writes.
         A `UsageError` is raised before anything is written.
         """
         if isinstance(self.scales, PixelSize):
@@ -75,7 +74,7 @@ class Survey:
                 self.folder.set_aside(found.name)
             message = str(error) if isinstance(error, PhotoError) else f"{type(error).__name__}: {error}"
             return Entry(found.name, None, " ".join(message.split()))
-        return Entry(found.name, result.without_lines(), result.unscaled_reason or "")
+        return _entry(found.name, result)
 
     def _earlier_results(self) -> tuple[list[Entry], list[str]]:
         """Those that still stand beside this run's, and the names of those that this run makes anew under another."""
@@ -97,7 +96,7 @@ class Survey:
             elif path in paths:
                 superseded.append(name)
             elif path.is_file() and _sha256(path) == result.photo.sha256:
-                standing.append(Entry(name, result.without_lines(), result.unscaled_reason or ""))
+                standing.append(_entry(name, result))
         return standing, superseded
 
     def _require_writable(self) -> None:
@@ -106,6 +105,10 @@ class Survey:
             tempfile.TemporaryFile(dir=self.folder.root).close()
         except OSError as error:
             raise UsageError(f"cannot write to {self.folder.root}: {error.strerror}") from error
+
+
+def _entry(name: str, result: Inspection) -> Entry:
+    return Entry(name, result.without_lines(), result.unscaled_reason or "")
 
 
 def _sha256(path: Path) -> str | None:
