@@ -23,7 +23,7 @@ from crackgauge.evaluation.predictors import probabilities_of
 from crackgauge.evaluation.run import evaluate
 from crackgauge.training.losses import multiple_loss
 from crackgauge.training.model_files import export, save_onnx
-from crackgauge.training.network import STRIDE, MorphUNet
+from crackgauge.training.network import MorphUNet
 from crackgauge.training.recipe import read_recipe
 from crackgauge.training.run import train
 from crackgauge.training.targets import CRACK
@@ -95,7 +95,7 @@ def cost(sets, runs):
             network(torch.zeros(1, 3, *pixels.shape[:2]))
         with tempfile.TemporaryDirectory() as folder:
             save_onnx(
-                export(network), ModelMetadata(name=recipe, threshold=0.5, stride=STRIDE), Path(folder, "model.onnx")
+                export(network), ModelMetadata(name=recipe, threshold=0.5, stride=network.config.stride), Path(folder, "model.onnx")
             )
             detector = load_detector(model=Path(folder, "model.onnx"))
         seconds = []

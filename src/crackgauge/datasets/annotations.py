@@ -133,6 +133,12 @@ def yolo_mask(path: Path, cracks: frozenset[int] | None, shape: tuple[int, int])
         return mask.view(bool)
 
 
+def stacked_mask(path: Path) -> np.ndarray:
+    """A NumPy array of height x width, perhaps with a layer for each crack."""
+    with _label_file(path):
+        return np.atleast_3d(np.load(path)).any(axis=2)
+
+
 def cfd_mask(path: Path) -> np.ndarray:
     from scipy.io import loadmat
 

@@ -53,6 +53,7 @@ LAYOUTS = [
     Layout("YOLO", "images", "labels", _TXT),
     Layout("YOLO", "{}/images", "{}/labels", _TXT),
     Layout("images and masks", "images", "labels"),
+    Layout("pictures with NumPy masks", "", "", frozenset({".npy"})),
 ]
 
 
@@ -99,7 +100,7 @@ def _sample(image: Path, folder: Path, label: LabelReader, source: str, split: s
 
 
 def _folder(root: Path, name: str) -> Path | None:
-    for part in name.split("/"):
+    for part in filter(None, name.split("/")):
         found = [child for child in root.iterdir() if child.name.lower() == part and child.is_dir()]
         if not found:
             return None
@@ -143,6 +144,8 @@ def _label_reader(path: Path, root: Path) -> LabelReader:
             return partial(annotations.yolo_mask, path, annotations.yolo_crack_classes(root))
         case ".mat":
             return lambda shape: annotations.cfd_mask(path)
+        case ".npy":
+            return lambda shape: annotations.stacked_mask(path)
     # UAV75 shares DeepCrack's folders, and marks formwork lines in a second grey.
     uav75 = path.parent.name.endswith("_lab") and re.fullmatch(r"DSC00\d{3}[a-z]?\.png", path.name)
     return lambda shape: read_mask(path, 255 if uav75 else None)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from crackgauge.datasets.rendered_cracks import Branch, draw_crack, grow_crack
 from crackgauge.datasets.strokes import (
     Random,
     blurred,
@@ -95,6 +96,33 @@ def scribble(rng: Random, picture: np.ndarray) -> np.ndarray:
     return cover
 
 
+def pen_line(rng: Random, picture: np.ndarray) -> np.ndarray:
+    """A felt pen or pencil that traces a crack too fine to see: a crack's course, with an even width and round turns."""
+    shape, width, count = picture.shape, log_uniform(rng, 2.5, 12), 3 * len(picture)
+    turns = wiggle(rng, count, width * rng.uniform(3, 7)) + wiggle(rng, count, width * 20)
+    line = through(rng, shape, rng.uniform(0, 2 * np.pi) + rng.uniform(0.08, 0.35) * turns)
+    pressure = width / 2 * np.exp(rng.uniform(0, 0.2) * wiggle(rng, count, 12 * width))
+    cover = blurred(ribbon(shape, line, pressure, pressure), rng.uniform(0.4, 0.9))
+    dry = _band(rng, shape, line + rng.normal(0, width / 8, 2), width / 3, 0.4) * rng.uniform(0, 0.35)
+    ink = rng.choice([(30, 30, 35), (50, 40, 80), (30, 50, 150), (70, 70, 70), (150, 30, 40), (100, 95, 60)])
+    opacity = rng.uniform(0.35, 0.95) * (1 - dry) * _patchy(rng, shape, rng.uniform(0, 0.12))
+    paint(picture, cover * opacity.clip(max=1), ink * rng.uniform(0.6, 1.2, 3))
+    return cover
+
+
+def ledge(rng: Random, picture: np.ndarray) -> np.ndarray:
+    """A step or a chamfered joint: a straight, deep shadow with a chipped lip, and another tone beyond it."""
+    shape, line, width = picture.shape, _line(rng, picture.shape), log_uniform(rng, 3, 30)
+    nothing = np.zeros(len(line))
+    shade(picture, 1 + rng.uniform(-0.45, 0.2) * ribbon(shape, line, nothing, nothing + 2 * len(picture)))
+    lip = width * np.exp(rng.uniform(0, 0.25) * (wiggle(rng, len(line), 2 * width) + wiggle(rng, len(line), 5) / 2))
+    cover = ribbon(shape, line, lip, nothing)
+    shade(picture, 1 - rng.uniform(0.3, 0.9) * blurred(cover, log_uniform(rng, 0.5, 0.6 + width / 3)))
+    bottom = _band(rng, shape, line, width * rng.uniform(0.15, 0.5), rng.uniform(0, 0.5))
+    shade(picture, 1 - rng.uniform(0, 0.9) * bottom)
+    return np.maximum(cover, bottom)
+
+
 def scratches(rng: Random, picture: np.ndarray) -> np.ndarray:
     cover = np.zeros(picture.shape[:2], np.float32)
     for _ in range(rng.integers(1, 5)):
@@ -132,7 +160,7 @@ def board(rng: Random, picture: np.ndarray) -> np.ndarray:
 
 def frame(rng: Random, picture: np.ndarray) -> np.ndarray:
     """Wood, plastic or steel set into the surface, which has shrunk from it and left a ragged gap along its edge."""
-    shape, line, gap = picture.shape, _line(rng, picture.shape), log_uniform(rng, 1, 26)
+    shape, line, gap = picture.shape, _line(rng, picture.shape), log_uniform(rng, 1, 16)
     nothing, surface = np.zeros(len(line)), np.array(cv2.mean(picture)[:3])
     colours = [_colour(rng), np.array([215, 160, 90]) * rng.uniform(0.5, 1.15), np.full(3, rng.uniform(190, 250))]
     colour = colours[rng.integers(3)]
@@ -150,6 +178,11 @@ def frame(rng: Random, picture: np.ndarray) -> np.ndarray:
     smeared = gap * rng.uniform(0, 0.5) * np.abs(wiggle(rng, len(line), 4 + gap))
     cover = blurred(ribbon(shape, line, gap * np.exp(ragged.clip(max=0.8)), smeared), log_uniform(rng, 0.5, 1.8))
     shade(picture, 1 - rng.uniform(0.5, 0.95) * cover * _patchy(rng, shape, rng.uniform(0, 0.25)).clip(max=1))
+    if rng.random() < 0.5:  # the filler crumbles, and the gap is as jagged as any crack
+        (branch,) = grow_crack(rng, np.zeros(2), 0, len(line), min(gap, 10), forks=0, straight=True)
+        aside = branch.points[:, 1] - cv2.blur(branch.points[:, 1:], (1, 61))[:, 0] - gap * rng.uniform(0, 1)
+        points = line + aside[:, None] * (line[1] - line[0])[::-1] * (-1, 1)
+        cover = np.maximum(cover, draw_crack(rng, picture, [Branch(points, branch.widths)], rng.uniform(0.5, 0.95)))
     return np.maximum(body, cover)
 
 
@@ -207,6 +240,7 @@ def patches(rng: Random, picture: np.ndarray) -> np.ndarray:
 
 
 LOOK_ALIKES: list[Callable[[Random, np.ndarray], np.ndarray]] = [
-    *[joints, formwork, cable, scribble, patches, fitting, frame] * 2,
-    *[scratches, drips, board, writing, pores],
+    *[pen_line, frame] * 4,
+    *[joints, formwork, cable, scribble, patches, fitting, ledge, board, drips] * 2,
+    *[scratches, writing, pores],
 ]

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from crackgauge.detect.clustering import crack_pixels
-from crackgauge.detect.model_file import ModelFile
+from crackgauge.detect.model_file import Model
 from crackgauge.tiling import Window
 
 INPUT_SIDE = 227
@@ -28,7 +28,7 @@ def sliding_tiles(shape: tuple[int, ...]) -> list[Window]:
 
 
 class ClassifierDetector:
-    def __init__(self, model: ModelFile) -> None:
+    def __init__(self, model: Model) -> None:
         self.model, self.info = model, model.info
 
     def probability(self, pixels: np.ndarray) -> np.ndarray:

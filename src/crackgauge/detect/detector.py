@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from crackgauge.detect.classifier import ClassifierDetector
-from crackgauge.detect.model_file import ModelFile
+from crackgauge.detect.model_file import Model, ModelFile
 from crackgauge.detect.network import NetworkDetector
 from crackgauge.errors import ModelError, UsageError
 from crackgauge.results import ModelInfo
@@ -64,7 +64,7 @@ class DetectorChoice(BaseModel):
         return load_detector(self.method, self.model, self.sensitivity)
 
 
-def detector_for(model: ModelFile) -> NetworkDetector | ClassifierDetector:
+def detector_for(model: Model) -> NetworkDetector | ClassifierDetector:
     return NetworkDetector(model) if model.metadata.method == DEFAULT_METHOD else ClassifierDetector(model)
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Protocol
 
 import cv2
 import numpy as np
@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, PositiveInt, ValidationError
 from crackgauge.errors import ModelError
 from crackgauge.results import ModelInfo
 
+Method = Literal["morph-unet", "cin-kmeans", "verifier"]
 METADATA_KEY = "crackgauge"
 CPU_PROVIDER = "CPUExecutionProvider"
 GPU_PROVIDERS = "CUDAExecutionProvider", "MIGraphXExecutionProvider"
@@ -23,11 +24,11 @@ class ModelMetadata(BaseModel):
     An 8-bit graph takes a fourth channel, which it ignores.
 
     A `morph-unet` gives one picture's probabilities as float32, 1 x 1 x height x width or a whole fraction of that
-    size. A `cin-kmeans` gives one probability for each tile of 227 px.
+    size, and so does a `verifier`. A `cin-kmeans` gives one probability for each tile of 227 px.
     """
 
     format: Literal[1] = 1
-    method: Literal["morph-unet", "cin-kmeans"] = "morph-unet"
+    method: Method = "morph-unet"
     name: str
     threshold: float = Field(gt=0, lt=1)
     stride: PositiveInt = 1
@@ -39,6 +40,19 @@ class ModelMetadata(BaseModel):
 def providers() -> list[str]:
     """The GPU providers of the installed ONNX Runtime, then the CPU, which takes over where they cannot start."""
     return [name for name in GPU_PROVIDERS if name in onnxruntime.get_available_providers()] + [CPU_PROVIDER]
+
+
+class Model(Protocol):
+    """A network that can be run: a file, or one that is still in training."""
+
+    metadata: ModelMetadata
+    info: ModelInfo
+    channels: int
+
+    @property
+    def threads(self) -> int: ...
+
+    def run(self, images: np.ndarray) -> np.ndarray: ...
 
 
 class ModelFile:

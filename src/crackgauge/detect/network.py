@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from crackgauge.detect.merging import merge_views
-from crackgauge.detect.model_file import ModelFile
+from crackgauge.detect.model_file import Model
 from crackgauge.tiling import Tile, tiles
 
 TILE, MARGIN = 800, 16
@@ -14,7 +14,7 @@ SMALLEST_VIEW = 64  # a photo shrunk below this many pixels a side shows the net
 
 
 class NetworkDetector:
-    def __init__(self, model: ModelFile) -> None:
+    def __init__(self, model: Model) -> None:
         self.model, self.info, self.metadata = model, model.info, model.metadata
 
     def probability(self, pixels: np.ndarray) -> np.ndarray:

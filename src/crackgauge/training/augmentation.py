@@ -6,18 +6,17 @@ import numpy as np
 from crackgauge.datasets.look_alikes import LOOK_ALIKES
 from crackgauge.datasets.rendered_cracks import draw_centre_lines, draw_crack, grow_crack
 from crackgauge.datasets.strokes import Random, blurred, clouds, log_uniform, shade
-from crackgauge.training.targets import CRACK, IGNORED, banded
+from crackgauge.training.targets import banded, mark_look_alike
 
 
 def add_look_alikes(rng: Random, picture: np.ndarray, target: np.ndarray) -> None:
     for _ in range(rng.integers(1, 3)):
-        hidden = LOOK_ALIKES[rng.integers(len(LOOK_ALIKES))](rng, picture)
-        target[(hidden > 0.4) & (target == CRACK)] = IGNORED
+        mark_look_alike(target, LOOK_ALIKES[rng.integers(len(LOOK_ALIKES))](rng, picture))
 
 
 def add_crack(rng: Random, picture: np.ndarray, target: np.ndarray) -> None:
     side = len(target)
-    width = log_uniform(rng, 0.6, 4) if rng.random() < 0.6 else log_uniform(rng, 4, 32)
+    width = log_uniform(rng, 0.6, 4) if rng.random() < 0.6 else log_uniform(rng, 4, max(side / 6, 5))
     depth = rng.uniform(0.15, 0.9) if width < 4 else rng.uniform(0.5, 0.97)
     if width < 8 and rng.random() < 0.06:
         depth = -depth  # filled with lime or sealant
@@ -25,7 +24,13 @@ def add_crack(rng: Random, picture: np.ndarray, target: np.ndarray) -> None:
     start = side * (rng.uniform(0.2, 0.8, 2) - 0.9 * np.array([np.cos(heading), np.sin(heading)]))
     length, forks = side * rng.uniform(1.1, 3), rng.choice([0, 0, 1, 2, 4])
     branches = grow_crack(
-        rng, start, heading, length, width, forks, straight=width > 2.5 and depth > 0.55 and rng.random() < 0.5
+        rng,
+        start,
+        heading,
+        length,
+        width,
+        forks,
+        straight=abs(depth) > 0.4 and rng.random() < (0.5 if width > 2.5 else 0.2),
     )
     grey = picture[..., 1]
     texture = float(np.abs(grey - blurred(grey, 2)).mean() + 1) / float(grey.mean() + 1)
@@ -64,6 +69,13 @@ def change_light(rng: Random, picture: np.ndarray) -> None:
     picture[:] = cv2.transform(picture, gains[:, None] * np.column_stack([mixing, offset]))
     if rng.random() < 0.3:
         shade(picture, np.exp(0.2 * clouds(rng, picture.shape, rng.uniform(60, 200)) - 0.1))
+
+
+def shake(rng: Random, picture: np.ndarray) -> np.ndarray:
+    """A video frame, or a photo from a moving hand."""
+    path, reach = np.zeros((11, 11), np.float32), rng.normal(0, 2, 2).clip(-5, 5).round().astype(int)
+    cv2.line(path, (5 - reach).tolist(), (5 + reach).tolist(), 1)
+    return cv2.GaussianBlur(cv2.filter2D(picture, -1, path / path.sum()), (0, 0), rng.uniform(0.6, 1.8))
 
 
 def change_camera(rng: Random, picture: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from torch import Tensor
 from crackgauge.errors import UsageError
 from crackgauge.figures import write_sheet
 from crackgauge.training.model_files import Network
-from crackgauge.training.network import STRIDE, MorphUNet
+from crackgauge.training.network import MorphUNet
 
 LONGEST_SIDE = 1024
 
@@ -18,9 +18,10 @@ def draw_feature_maps(network: Network, pixels: np.ndarray, path: Path) -> None:
     """A larger photo is cut to its middle, since the network sees pixels at their own size."""
     if not isinstance(network, MorphUNet):
         raise UsageError("only a morph-unet has morphology and side outputs")
-    if min(pixels.shape[:2]) < 2 * STRIDE:
-        raise UsageError(f"the photo must be {2 * STRIDE} px on each side at least")
-    height, width = (min(side, LONGEST_SIDE) // STRIDE * STRIDE for side in pixels.shape[:2])
+    grid = network.config.stride
+    if min(pixels.shape[:2]) < 2 * grid:
+        raise UsageError(f"the photo must be {2 * grid} px on each side at least")
+    height, width = (min(side, LONGEST_SIDE) // grid * grid for side in pixels.shape[:2])
     top, left = (pixels.shape[0] - height) // 2, (pixels.shape[1] - width) // 2
     pixels = pixels[top : top + height, left : left + width]
     image = torch.tensor(pixels).permute(2, 0, 1)[None].float()

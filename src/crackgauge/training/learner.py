@@ -5,25 +5,32 @@ import math
 import os
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import lightning
+import numpy as np
+import onnx
 import torch
 from torch import Tensor
 
 from crackgauge.detect.detector import detector_for
-from crackgauge.detect.model_file import ModelFile, ModelMetadata
+from crackgauge.detect.model_file import Model, ModelFile, ModelMetadata
 from crackgauge.training.crops import Batches, Crops
 from crackgauge.training.curves import Validation, write_curves
-from crackgauge.training.losses import multiple_loss, tile_loss
-from crackgauge.training.model_files import Network, export, save_onnx, save_weights
-from crackgauge.training.quantising import quantised
+from crackgauge.training.losses import multiple_loss, tile_loss, verifier_loss
+from crackgauge.training.model_files import LiveModel, Network, export, save_onnx, save_weights
+from crackgauge.training.network import MorphUNet
+from crackgauge.training.quantising import quantised, with_quantised_products
+from crackgauge.training.recipe import ZOOM_STEPS
 from crackgauge.training.splitting import Split
-from crackgauge.training.validation import validate
+from crackgauge.training.validation import validate, validate_verifier
 
 WARM_UP = 0.03
 CALIBRATION_CROPS = 96
+VALIDATION_CROPS = 2  # of each picture, for a verifier
 
 
 class Learner(lightning.LightningModule):
@@ -45,10 +52,20 @@ class Learner(lightning.LightningModule):
         self.seconds, self.history = checkpoint["seconds"], [Validation(**entry) for entry in checkpoint["history"]]
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        filters = [parameter for parameter in self.network.parameters() if parameter.ndim == 4]
-        others = [parameter for parameter in self.network.parameters() if parameter.ndim != 4]
-        groups: list[dict[str, Any]] = [{"params": filters}, {"params": others, "weight_decay": 0}]
-        return torch.optim.AdamW(groups, weight_decay=self.recipe.weight_decay, foreach=True)
+        groups: dict[tuple[bool, bool], list[Tensor]] = {}
+        for name, parameter in self.network.named_parameters():
+            groups.setdefault((".encoder." in name, parameter.ndim in (2, 4)), []).append(parameter)
+        return torch.optim.AdamW(
+            [
+                {
+                    "params": parameters,
+                    "rate": self.recipe.encoder_rate if in_encoder else 1,
+                    "weight_decay": self.recipe.weight_decay * is_filter,
+                }
+                for (in_encoder, is_filter), parameters in groups.items()
+            ],
+            foreach=True,
+        )
 
     def train_dataloader(self) -> torch.utils.data.DataLoader:
         # On a CPU the network needs the cores itself.
@@ -72,10 +89,13 @@ class Learner(lightning.LightningModule):
         progress = self.progress()
         rate = min(progress / WARM_UP + 0.01, 1) * (1 + math.cos(math.pi * progress)) / 2
         for group in self.trainer.optimizers[0].param_groups:
-            group["lr"] = self.recipe.learning_rate * rate
+            group["lr"] = self.recipe.learning_rate * group["rate"] * rate
         pictures, targets = batch
         logits, recipe = self.network(pictures.permute(0, 3, 1, 2).float()), self.recipe
-        loss = tile_loss(logits, targets) if recipe.classifies else multiple_loss(logits, targets, recipe.cross_entropy)
+        if recipe.classifies or recipe.verifies:
+            loss = (tile_loss if recipe.classifies else verifier_loss)(logits, targets)
+        else:
+            loss = multiple_loss(logits, targets, recipe.cross_entropy, recipe.squared_dice)
         self._losses.append(loss.detach())
         self.log("loss", loss, prog_bar=True)
         return loss
@@ -96,21 +116,47 @@ class Learner(lightning.LightningModule):
     def _last_validated(self) -> float:
         return self.history[-1].progress if self.history else 0
 
+    def _exported(self, network: Network) -> onnx.ModelProto:
+        model = export(network, self.recipe.averaged_zooms)
+        if not self.recipe.eight_bit:
+            return model
+        if self.recipe.verifies:
+            return with_quantised_products(model)
+        return quantised(model, [picture for picture, _ in self.crops.some(CALIBRATION_CROPS)])
+
+    @cached_property
+    def _validation_crops(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        splits = [
+            replace(split, training=split.validation, source=split.source.model_copy(update={"share": share}))
+            for split in self.splits
+            if split.validation and (share := split.source.validation_weight)
+        ]
+        crops = Crops(self.recipe, splits, self.crops.cache.with_name("validation"), self.crops.teacher)
+        return crops.some(VALIDATION_CROPS * sum(len(split.training) for split in splits))
+
     def _validate(self, progress: float) -> None:
-        network, candidate = copy.deepcopy(self.average).cpu(), self.crops.cache.with_name("candidate.onnx")
-        recipe, model = self.recipe, export(network, self.recipe.averaged_zooms)
-        if recipe.eight_bit:
-            model = quantised(model, self.crops.some(CALIBRATION_CROPS))
-        metadata = ModelMetadata(
-            **recipe.model_dump(include={"method", "name", "shrinks"}), threshold=0.5, stride=recipe.stride
+        recipe, network = self.recipe, copy.deepcopy(self.average)
+        stride = (
+            network.config.stride * (ZOOM_STEPS if recipe.averaged_zooms else 1)
+            if isinstance(network, MorphUNet)
+            else 1
         )
-        save_onnx(model, metadata, candidate)
-        detector = detector_for(ModelFile(candidate, torch.get_num_threads()))
-        score, threshold, sources = validate(detector, self.splits, self.recipe.select_by)
+        metadata = ModelMetadata(
+            **recipe.model_dump(include={"method", "name", "shrinks"}), threshold=0.5, stride=stride
+        )
+        exported = cache(lambda: self._exported(network.cpu()))
+        model: Model = LiveModel(network, metadata, recipe.averaged_zooms)
+        if self.device.type == "cpu":  # here the file that users will run is also the quicker
+            save_onnx(exported(), metadata, candidate := self.crops.cache.with_name("candidate.onnx"))
+            model = ModelFile(candidate, torch.get_num_threads())
+        if recipe.verifies:
+            score, threshold, sources = validate_verifier(model, self._validation_crops), 0.5, dict[str, float]()
+        else:
+            score, threshold, sources = validate(detector_for(model), self.splits, recipe.select_by)
         threshold = recipe.threshold or threshold
         best = all(score > earlier.score for earlier in self.history)
         if best:
-            save_onnx(model, metadata.model_copy(update={"threshold": threshold}), self.run / "model.onnx")
+            save_onnx(exported(), metadata.model_copy(update={"threshold": threshold}), self.run / "model.onnx")
             save_weights(network, self.run / "model.safetensors")
         loss = float(torch.stack(self._losses).mean()) if self._losses else None
         self._losses.clear()

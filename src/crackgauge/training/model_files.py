@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import onnx
 import torch
 from pydantic import TypeAdapter, ValidationError
@@ -17,6 +18,7 @@ from crackgauge.detect.detector import METHODS
 from crackgauge.detect.model_file import METADATA_KEY, ModelMetadata
 from crackgauge.errors import ModelError
 from crackgauge.files import write_file
+from crackgauge.results import ModelInfo
 from crackgauge.training.cin import Cin, CinConfig
 from crackgauge.training.network import MorphUNet, NetworkConfig
 
@@ -38,6 +40,20 @@ class _Deployed(nn.Module):
         zoomed = functional.interpolate(image, scale_factor=zoom, mode="bilinear")
         answer = self.network.probability(zoomed) + self.network.probability(zoomed.flip(2, 3)).flip(2, 3)
         return functional.interpolate(answer / 2, image.shape[2:], mode="bilinear")
+
+
+class LiveModel:
+    """Runs a network where it is, so that on a GPU validation does not wait for the CPU."""
+
+    channels, threads = 3, 1
+
+    def __init__(self, network: Network, metadata: ModelMetadata, zooms: Sequence[float] = ()) -> None:
+        self.metadata, self._deployed = metadata, _Deployed(network, zooms).eval()
+        self.info = ModelInfo(name=metadata.name, sha256="", threshold=metadata.threshold)
+
+    def run(self, images: np.ndarray) -> np.ndarray:
+        with torch.no_grad():
+            return self._deployed(torch.tensor(images, device=next(self._deployed.parameters()).device)).cpu().numpy()
 
 
 def export(network: Network, zooms: Sequence[float] = ()) -> onnx.ModelProto:

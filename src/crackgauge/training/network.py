@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from crackgauge.training.morphology import MorphologicalBlock
 
-STRIDE = 16  # of the deepest features; an input's sides are multiples of it
+DEEPEST_STRIDE = 32  # of every timm encoder's last stage
 SIDES = 3
 IMAGENET_MEAN, IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
@@ -24,17 +24,21 @@ class NetworkConfig(BaseModel):
     encoder: str = "mobilenetv4_conv_small.e2400_r224_in1k"
     """A timm model, or "plain" for the paper's pairs of 3 x 3 convolutions."""
     channels: tuple[PositiveInt, ...] = Field((32, 48, 64), min_length=SIDES, max_length=5)
-    """Of each decoder level, finest first. The last is at stride 16, so five levels reach full resolution."""
+    """Of each decoder level, finest first. Each has twice the resolution of the next."""
+    stride: Literal[16, 32] = 16
+    """Of the last level. An input's sides are multiples of it."""
     morphology: bool = True
     morphology_size: Literal[3, 5, 7, 9] = 3
     morphology_filters: PositiveInt | None = None
     """How many mixtures of the channels are dilated and eroded; by default every channel is."""
     multiple_loss: bool = True
     """Three side outputs, each with its own loss, and their fusion; otherwise only the finest output."""
+    train_large_filters: bool = True
+    """The encoder's depthwise filters of 5 x 5 and more. On a CPU, their gradients are a third of a ConvNeXt's step."""
 
     @property
     def strides(self) -> list[int]:
-        return [STRIDE >> level for level in reversed(range(len(self.channels)))]
+        return [self.stride >> level for level in reversed(range(len(self.channels)))]
 
 
 def _convolution(inputs: int, outputs: int, size: int = 3) -> nn.Sequential:
@@ -77,18 +81,19 @@ class PlainUNet(nn.Module):
 
 
 class LightUNet(nn.Module):
-    """A timm encoder cut at stride 16 and a thin decoder that adds its skips. Gives features, finest first."""
+    """A timm encoder cut at the last level and a thin decoder that adds its skips. Gives features, finest first."""
 
     def __init__(self, config: NetworkConfig, pretrained: bool) -> None:
         super().__init__()
         widths = self.channels = config.channels
-        indices = [int(math.log2(stride)) - 1 for stride in config.strides]
+        indices = [int(math.log2(stride / DEEPEST_STRIDE)) - 1 for stride in config.strides]  # from the end
         self.encoder = timm.create_model(config.encoder, pretrained=pretrained, features_only=True, out_indices=indices)
         if hasattr(self.encoder, "blocks"):  # MobileNets would still run the stages past the last one asked for
             self.encoder.blocks = self.encoder.blocks[: self.encoder.feature_info.get("stage")[-1]]
         for layer in self.encoder.modules():
             if type(layer) is nn.Conv2d and layer.groups > 1 and layer.kernel_size[0] > 3:
                 layer.__class__ = _Float32Convolution
+                layer.requires_grad_(config.train_large_filters)
         skips = self.encoder.feature_info.channels()
         self.skip = nn.ModuleList(_convolution(a, b, 1) for a, b in zip(skips, widths, strict=True))
         self.up = nn.ModuleList(_convolution(a, b, 1) for a, b in zip(widths[1:], widths, strict=False))
@@ -172,5 +177,5 @@ class MorphUNet(nn.Module):
     @staticmethod
     def example() -> tuple[Tensor, dict[str, dict[int, str]]]:
         """An input to export with, and the axes that may have other sizes."""
-        picture = torch.zeros(1, 4 * STRIDE, 4 * STRIDE, 3, dtype=torch.uint8)
+        picture = torch.zeros(1, 2 * DEEPEST_STRIDE, 2 * DEEPEST_STRIDE, 3, dtype=torch.uint8)
         return picture, {"image": {1: "height", 2: "width"}, "probability": {2: "rows", 3: "columns"}}

@@ -2,7 +2,8 @@
 
 import logging
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -27,10 +28,8 @@ def quantised(model: onnx.ModelProto, pictures: Iterable[np.ndarray]) -> onnx.Mo
     """`pictures` are RGB crops of one size, which set each layer's range. The morphology and the sides stay floats."""
     raw, centred = _fold_normalisation(model.graph)
     as_bytes = {"scale": np.array(1, np.float32), "zero_point": np.array(GREY, np.uint8)}
-    logging.getLogger().addFilter(lambda record: "pre-processing" not in record.getMessage())
     # The morphology's padding of minus infinity has no range, and needs none.
-    with tempfile.TemporaryDirectory() as scratch, np.errstate(invalid="ignore"):
-        path = Path(scratch, "model.onnx")
+    with _scratch_file() as path, np.errstate(invalid="ignore"):
         quantization.quantize_static(
             model,
             path,
@@ -49,6 +48,20 @@ def quantised(model: onnx.ModelProto, pictures: Iterable[np.ndarray]) -> onnx.Mo
         if rounding.output[0] in node.input:
             node.input[0] = raw
     return onnx.utils.Extractor(onnx.shape_inference.infer_shapes(model)).extract_model(["image"], ["probability"])
+
+
+def with_quantised_products(model: onnx.ModelProto) -> onnx.ModelProto:
+    """For a ConvNeXt, whose work is matrix products: their ranges are found for each picture as it runs."""
+    with _scratch_file() as path:
+        quantization.quantize_dynamic(model, path, ["MatMul"], per_channel=True, reduce_range=True)
+        return onnx.load(path)
+
+
+@contextmanager
+def _scratch_file() -> Iterator[Path]:
+    logging.getLogger().addFilter(lambda record: "pre-processing" not in record.getMessage())
+    with tempfile.TemporaryDirectory() as scratch:
+        yield Path(scratch, "model.onnx")
 
 
 def _fold_normalisation(graph: onnx.GraphProto) -> tuple[str, str]:

@@ -9,9 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, V
 
 from crackgauge.datasets.layouts import open_dataset
 from crackgauge.detect.classifier import INPUT_SIDE
+from crackgauge.detect.model_file import Method
 from crackgauge.errors import UsageError
 from crackgauge.training.cin import CinConfig
-from crackgauge.training.network import STRIDE, NetworkConfig
+from crackgauge.training.network import NetworkConfig
 
 RECIPES = Path(__file__).parent / "recipes"
 ZOOM_STEPS = 4  # zooms are whole quarters, so that a padded input stays on the network's grid at each
@@ -35,6 +36,10 @@ class Source(_Strict):
     """The share of its crops that is placed on the starting model's false alarms."""
     hold_out: str | None = None
     """A text file below `--data` that lists file names or source photos never to be used."""
+    test_photos: re.Pattern[str] | None = None
+    """A pattern for the source photos that are never to be used."""
+    leave_out: str | None = None
+    """A text file below `--data`, or beside the package's recipes, that lists wrongly labelled files."""
     source_photo: re.Pattern[str] | None = None
     """A pattern for a picture's name whose first matching group is its source photo."""
     limit: PositiveInt | None = None
@@ -43,6 +48,13 @@ class Source(_Strict):
     zoom: tuple[PositiveFloat, PositiveFloat] = (0.7, 1.5)
     rendered_cracks: float = Field(0, ge=0, le=1)
     """The share of its crops that a crack is rendered into."""
+    transplanted_cracks: float = Field(0, ge=0, le=1)
+    """The share of its other crops that gets a real crack from a source that `gives` cracks."""
+    transplanted_paint: float = Field(0, ge=0, le=1)
+    """The share of its crops that gets real paint and dirt from a source that `gives` paint."""
+    gives: Literal["cracks", "paint"] | None = None
+    look_alikes: float | None = Field(None, ge=0, le=1)
+    """In place of the recipe's share; a street has look-alikes enough of its own."""
     tolerance: PositiveFloat = 4
     """Of clIoU in validation, in pixels."""
     validation_weight: float = Field(1, ge=0)
@@ -64,11 +76,16 @@ class Augmentation(_Strict):
     camera: float = Field(0.5, ge=0, le=1)
     shadows: float = Field(0, ge=0, le=1)
     look_alikes: float = Field(0, ge=0, le=1)
+    crayon: float = Field(0, ge=0, le=1)
+    shake: float = Field(0, ge=0, le=1)
 
 
 class Recipe(_Strict):
     name: str
-    method: Literal["morph-unet", "cin-kmeans"] = "morph-unet"
+    method: Method = "morph-unet"
+    """A "verifier" learns to tell the hits of the detector in `proposer` from its false alarms."""
+    proposer: str = "morph-unet"
+    """A shipped method, or the `model.onnx` of a run."""
     start_from: str = "imagenet"
     """"imagenet" for a pretrained encoder, "scratch", a shipped method, or the `model.safetensors` of a run."""
     network: NetworkConfig | None = None
@@ -78,15 +95,19 @@ class Recipe(_Strict):
     sources: tuple[Source, ...] = Field((Source(),), min_length=1)
     labels: Literal["as-drawn", "thickened", "centre-line"] = "thickened"
     augmentation: Augmentation = Augmentation()
-    crop: int = Field(192, ge=2 * STRIDE, multiple_of=STRIDE)
+    crop: int = Field(192, ge=32, multiple_of=16)
     batch: PositiveInt = 16
     steps: PositiveInt
     minutes: PositiveFloat
     """The run ends at `steps` or at this time, whichever comes first, and its learning rate falls in time for both."""
     learning_rate: PositiveFloat = 0.002
+    encoder_rate: PositiveFloat = 1
+    """The encoder's learning rate as a share of that. A large pretrained one forgets what it knew at the full rate."""
     weight_decay: float = Field(0.02, ge=0)
     cross_entropy: float = Field(1, ge=0)
     """Its weight beside the Dice loss. The paper has none."""
+    squared_dice: bool = False
+    """With squares in the Dice loss, probabilities stay graded; the paper's form drives them all to 0 or 1."""
     validation_share: float = Field(0.15, gt=0, lt=1)
     """Of the source photos, where a set has no validation split."""
     validation_limit: PositiveInt = 100
@@ -115,12 +136,12 @@ class Recipe(_Strict):
         return INPUT_SIDE if self.classifies else self.crop
 
     @property
-    def stride(self) -> int:
-        return STRIDE * (ZOOM_STEPS if self.averaged_zooms else 1)
+    def verifies(self) -> bool:
+        return self.method == "verifier"
 
     @property
     def metric(self) -> str:
-        return "balanced accuracy" if self.classifies else self.select_by
+        return "balanced accuracy" if self.classifies or self.verifies else self.select_by
 
 
 def read_recipe(name_or_path: str | Path = "fine-tune") -> Recipe:

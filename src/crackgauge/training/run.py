@@ -44,6 +44,8 @@ def train(
     warnings.filterwarnings("ignore", module="lightning")
     torch.manual_seed(recipe.seed)
     start, teacher = _starting_network(recipe), _teacher(recipe)  # a fault here should not wait for the audit
+    if isinstance(start, MorphUNet) and recipe.crop % start.config.stride:
+        raise UsageError(f"for this network, the recipe's crop must be a multiple of {start.config.stride}")
     folds, say = split_sources(recipe, data), rank_zero_only(say)
     runs = [run / f"fold-{number}" for number in range(1, len(folds) + 1)] if recipe.folds else [run]
     for folder, splits in zip(runs, folds, strict=True):
@@ -121,6 +123,8 @@ def _starting_network(recipe: Recipe) -> Network:
 
 
 def _teacher(recipe: Recipe) -> Detector | None:
+    if recipe.verifies:
+        return load_detector(model=METHODS.get(recipe.proposer, Path(recipe.proposer)))
     if not any(source.needs_teacher for source in recipe.sources):
         return None
     if recipe.start_from in _FROM_NOTHING:

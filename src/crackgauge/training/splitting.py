@@ -12,7 +12,7 @@ from crackgauge.datasets.audit import Audit, audit
 from crackgauge.datasets.layouts import open_dataset, open_sound_pictures, source_of
 from crackgauge.datasets.samples import Dataset, LabelReader, Sample, shuffled
 from crackgauge.errors import DatasetError
-from crackgauge.training.recipe import Recipe, Source
+from crackgauge.training.recipe import RECIPES, Recipe, Source
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Split:
 
 def split_sources(recipe: Recipe, data: Path) -> list[list[Split]]:
     """For each fold, each source's split. Without cross-validation there is one fold."""
-    datasets = [_open(source, data) for source in recipe.sources]
+    datasets = [open_source(source, data) for source in recipe.sources]
     for source, dataset in zip(recipe.sources, datasets, strict=True):
         if dataset.tiles and not recipe.classifies:
             raise DatasetError(
@@ -68,7 +68,7 @@ def _some(samples: list[Sample], count: int | None) -> list[Sample]:
     return [sample for sample in samples if sample.name in kept]
 
 
-def _open(source: Source, data: Path) -> Dataset:
+def open_source(source: Source, data: Path) -> Dataset:
     dataset = (open_dataset if source.has_masks else open_sound_pictures)(data / source.path)
     samples = dataset.samples
     if pattern := source.source_photo:
@@ -77,17 +77,25 @@ def _open(source: Source, data: Path) -> Dataset:
         ]
     if source.despeckle:
         samples = [replace(sample, label=partial(_despeckled, sample.label)) for sample in samples]
-    if source.hold_out:
-        if not (data / source.hold_out).is_file():
-            raise DatasetError(
-                f"the recipe holds out the pictures listed in {data / source.hold_out}, which is missing"
-            )
-        listed = set(map(str.strip, (data / source.hold_out).read_text("utf-8-sig").splitlines()))
-        samples = [
-            replace(sample, split="test") if {sample.image.name, sample.source} & listed else sample
-            for sample in samples
-        ]
+    held, wrong = _listed(source.hold_out, data), _listed(source.leave_out, data)
+
+    def is_test(sample: Sample) -> bool:
+        matches = source.test_photos and source.test_photos.fullmatch(sample.source)
+        return bool(matches or {sample.image.name, sample.source} & held)
+
+    samples = [
+        replace(each, split="test") if is_test(each) else each for each in samples if each.image.name not in wrong
+    ]
     return replace(dataset, samples=_some(samples, source.limit))
+
+
+def _listed(name: str | None, data: Path) -> set[str]:
+    if name is None:
+        return set()
+    path = next((folder / name for folder in (data, RECIPES) if (folder / name).is_file()), None)
+    if path is None:
+        raise DatasetError(f"the recipe keeps out the pictures listed in {data / name}, which is missing")
+    return set(map(str.strip, path.read_text("utf-8-sig").splitlines()))
 
 
 def _despeckled(label: LabelReader, shape: tuple[int, int]) -> np.ndarray:

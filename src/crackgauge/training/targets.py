@@ -5,7 +5,8 @@ import numpy as np
 
 from crackgauge.measure.thinning import thin
 
-BACKGROUND, IGNORED, CRACK = 0, 1, 2
+BACKGROUND, LOOK_ALIKE, IGNORED, CRACK = range(4)
+"""A look-alike is background that a detector might take for a crack. Of two targets, the higher value holds."""
 _BAND = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
 
 
@@ -28,4 +29,11 @@ def make_target(label: np.ndarray, style: str) -> np.ndarray:
 
 def banded(crack: np.ndarray, doubtful: np.ndarray) -> np.ndarray:
     """A target that ignores what is doubtful, and a band around it and the crack."""
-    return np.where(crack, np.uint8(CRACK), cv2.dilate((crack | doubtful).astype(np.uint8), _BAND))
+    return np.where(crack, np.uint8(CRACK), cv2.dilate((crack | doubtful) * np.uint8(IGNORED), _BAND))
+
+
+def mark_look_alike(target: np.ndarray, cover: np.ndarray) -> None:
+    """For something that was drawn over the picture, covering each pixel from 0 to 1."""
+    target[(cover > 0.4) & (target == CRACK)] = IGNORED
+    target[(cover > 0.4) & (target == BACKGROUND)] = LOOK_ALIKE
+    target[(cover > 0.9) & (cv2.erode((cover > 0.9).view(np.uint8), _BAND) > 0)] = LOOK_ALIKE

@@ -1,12 +1,14 @@
 """What the starting model adds to a picture's target: labels where there are none, and its own false alarms."""
 
+import cv2
 import numpy as np
 
 from crackgauge.detect.detector import Detector
 from crackgauge.training.recipe import Source
-from crackgauge.training.targets import BACKGROUND, banded, make_target
+from crackgauge.training.targets import BACKGROUND, CRACK, IGNORED, LOOK_ALIKE, banded, make_target
 
-CONFIDENT, DOUBTFUL = 230, 75  # of 255
+CONFIDENT, DOUBTFUL = 230, 60  # of 255
+DARK_LINE = 12  # grey levels below its surroundings
 
 
 def taught(teacher: Detector, source: Source, pixels: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -20,3 +22,16 @@ def taught(teacher: Detector, source: Source, pixels: np.ndarray, target: np.nda
     elif source.masks == "incomplete":
         target = np.maximum(target, banded(np.zeros(answer.shape, bool), answer > CONFIDENT))
     return target, (answer > DOUBTFUL) & (target == BACKGROUND)
+
+
+def verifier_target(source: Source, picture: np.ndarray, target: np.ndarray, proposed: np.ndarray) -> np.ndarray:
+    """Only hits are cracks. Look-alikes are the false alarms, and the dark lines of what was rendered."""
+    dark = cv2.morphologyEx(picture[..., 1].copy(), cv2.MORPH_BLACKHAT, np.ones((15, 15), np.uint8)) > DARK_LINE
+    pieces = cv2.connectedComponents(proposed.view(np.uint8))[1]
+    # What hangs on a crack is mostly its fringe, or a branch that the labeller left out.
+    unsure = np.isin(pieces, pieces[target >= IGNORED]) | (source.masks in ("incomplete", "model-labelled"))
+    return np.select(
+        [(target == CRACK) & ~proposed, (target == BACKGROUND) & proposed, (target == LOOK_ALIKE) & ~dark & ~proposed],
+        [IGNORED, np.where(unsure, IGNORED, LOOK_ALIKE), BACKGROUND],
+        target,
+    ).astype(np.uint8)

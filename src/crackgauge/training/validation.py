@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from crackgauge.detect.classifier import ClassifierDetector
 from crackgauge.detect.detector import Detector
+from crackgauge.detect.model_file import Model
 from crackgauge.evaluation.counts import above, centre_line_counts, f_score, iou, overlap_counts
 from crackgauge.evaluation.flags import score_flags
 from crackgauge.evaluation.predictors import flags_of
 from crackgauge.training.splitting import Split
+from crackgauge.training.targets import CRACK, LOOK_ALIKE
 
 THRESHOLDS = np.array([0.3, 0.5, 0.7, 0.9, 0.97])
 
@@ -28,6 +31,17 @@ def validate(detector: Detector, splits: Sequence[Split], metric: str) -> tuple[
     means = np.average(list(scores.values()), axis=0, weights=weights)
     best = means.argmax()
     return float(means[best]), thresholds[best], {name: float(score[best]) for name, score in scores.items()}
+
+
+def validate_verifier(model: Model, crops: Sequence[tuple[np.ndarray, np.ndarray]]) -> float:
+    """The mean of the shares of cracks and of look-alikes that it judges rightly, one of each kind a crop."""
+    right: dict[int, list[bool]] = {CRACK: [], LOOK_ALIKE: []}
+    for picture, target in crops:
+        answer = cv2.resize(model.run(picture[None])[0, 0], target.shape[::-1])
+        for kind, verdicts in right.items():
+            if np.count_nonzero(target == kind) > len(target):
+                verdicts.append((answer[target == kind].mean() > 0.5) == (kind == CRACK))
+    return float(np.mean([np.mean(verdicts) for verdicts in right.values() if verdicts]))
 
 
 def _score(detector: Detector, split: Split, metric: str) -> np.ndarray:
