@@ -95,7 +95,9 @@ def cost(sets, runs):
             network(torch.zeros(1, 3, *pixels.shape[:2]))
         with tempfile.TemporaryDirectory() as folder:
             save_onnx(
-                export(network), ModelMetadata(name=recipe, threshold=0.5, stride=network.config.stride), Path(folder, "model.onnx")
+                export(network),
+                ModelMetadata(name=recipe, threshold=0.5, stride=network.config.stride),
+                Path(folder, "model.onnx"),
             )
             detector = load_detector(model=Path(folder, "model.onnx"))
         seconds = []

@@ -19,10 +19,10 @@ from sklearn.cluster import KMeans, MeanShift
 import crackgauge
 from crackgauge.datasets.layouts import open_dataset
 from crackgauge.datasets.samples import shuffled
-from crackgauge.detect.classifier import sliding_tiles
-from crackgauge.detect.clustering import CLUSTERS, cleaned, crack_pixels, darkest_limits, flattened
+from crackgauge.detect.cin_kmeans.classifier import sliding_tiles
+from crackgauge.detect.cin_kmeans.clustering import CLUSTERS, cleaned, crack_pixels, darkest_limits, flattened
+from crackgauge.detect.cin_kmeans.swarm import Histograms, swarm_kmeans
 from crackgauge.detect.detector import load_detector
-from crackgauge.detect.swarm import Histograms, swarm_kmeans
 from crackgauge.evaluation.counts import centre_line_counts, f_score, iou, precision, recall
 from crackgauge.evaluation.flags import score_flags
 from crackgauge.evaluation.predictors import flags_of

@@ -25,9 +25,9 @@ import crackgauge
 from crackgauge import pipeline
 from crackgauge.cli import app
 from crackgauge.datasets.layouts import open_dataset
-from crackgauge.measure import profiles
-from crackgauge.measure.ridge import Ridge
-from crackgauge.measure.trace import trace
+from crackgauge.gauge import profiles
+from crackgauge.trace.centre_lines import trace
+from crackgauge.trace.skeleton_pixels import SkeletonPixels
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import scenes
@@ -214,7 +214,7 @@ def pavement(data):
     for sample in open_dataset(data / "sample").samples:
         photo, label = sample.load()
         if sample.name.startswith("pavement") and (result := crackgauge.inspect(photo.pixels)).cracks:
-            ratios.append(result.totals.mean_width * trace(Ridge.of(label)).lengths.sum() / label.sum())
+            ratios.append(result.totals.mean_width * trace(SkeletonPixels.of(label)).lengths.sum() / label.sum())
     print(f"Pavement, mean width over the label's, in {len(ratios)} pictures: at 10, 50 and 90 %:", end=" ")
     print(*np.quantile(ratios, [0.1, 0.5, 0.9]).round(2))
 

@@ -14,7 +14,7 @@ from browser import review_app
 from helpers import dask_cluster, geotiff, labelled_set, run, save
 
 from crackgauge.cli import app
-from crackgauge.grading.standard import STANDARDS
+from crackgauge.sizes.standard import STANDARDS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -9,18 +9,18 @@ from pydantic import PrivateAttr
 
 from crackgauge.detect.detector import load_detector
 from crackgauge.errors import UsageError
-from crackgauge.export.mask import draw_mask
-from crackgauge.export.overlay import draw_overlay, encode_jpeg
-from crackgauge.export.units import Units
-from crackgauge.grading.grade import graded
-from crackgauge.grading.standard import read_standard
-from crackgauge.locating import MaskSource
-from crackgauge.measure import Gauge
+from crackgauge.gauge import Gauge
 from crackgauge.photo.picture import open_photo
 from crackgauge.photo.read import PhotoSource
 from crackgauge.pipeline import inspect_photo
+from crackgauge.render.mask import draw_mask
+from crackgauge.render.overlay import draw_overlay, encode_jpeg
 from crackgauge.results import Inspection
 from crackgauge.scale.sources import ScaleSource, one_source, simple_sources
+from crackgauge.sizes.display import Units
+from crackgauge.sizes.grade import graded
+from crackgauge.sizes.standard import read_standard
+from crackgauge.trace.locating import MaskSource
 
 NOTEBOOK_SIDE = 1400
 

@@ -5,20 +5,20 @@ from pathlib import Path
 
 from crackgauge.detect.detector import Detector
 from crackgauge.errors import PhotoError, ScaleUnavailableError
-from crackgauge.files import as_text, sha256_of
-from crackgauge.locating import MaskSource, locate
-from crackgauge.measure import Gauge
-from crackgauge.measure.counting import count_segments
-from crackgauge.measure.evidence import confidences, convincing
-from crackgauge.measure.gauge import gauge
-from crackgauge.measure.segments import cut_segments
-from crackgauge.measure.trace import trace
+from crackgauge.gauge import Gauge
+from crackgauge.gauge.counting import count_segments
+from crackgauge.gauge.fitting import gauge
+from crackgauge.gauge.segments import cut_segments
 from crackgauge.photo.picture import Picture
 from crackgauge.photo.read import Photo
 from crackgauge.results import Inspection, PhotoInfo
 from crackgauge.scale.mapping import OUT_OF_REACH, reaches
-from crackgauge.scale.sizes import ranked, size_cracks
 from crackgauge.scale.sources import Georeferenced, ScaleSource
+from crackgauge.sizes.sizing import ranked, size_cracks
+from crackgauge.storage.files import as_text, sha256_of
+from crackgauge.trace.centre_lines import trace
+from crackgauge.trace.evidence import confidences, convincing
+from crackgauge.trace.locating import MaskSource, locate
 
 _GAUGED_AT_ONCE = 100_000  # pixels of centre line
 
@@ -39,9 +39,9 @@ def inspect_photo(
     info, model = _info(photo, found.blank_px), finder.info if isinstance(finder, Detector) else None
     if not info.surface_px:
         raise PhotoError("it is wholly transparent, or has no data")
-    lines = trace(found.ridge, detected=model is not None)
+    lines = trace(found.skeleton_pixels, detected=model is not None)
     if model:
-        lines = convincing(lines, found.ridge, model, info.surface_px)
+        lines = convincing(lines, found.skeleton_pixels, model, info.surface_px)
     if gauge_by is Gauge.PIXEL_COUNT and found.mask is not None:
         segments = count_segments(found.mask, lines)
     else:
@@ -50,7 +50,7 @@ def inspect_photo(
 
     if scale and not reaches(scale, [segment.points for crack in segments for segment in crack]):
         reason, scale = OUT_OF_REACH.format(scale.source), None
-    sure = confidences(lines, found.ridge) if model else [None] * len(segments)
+    sure = confidences(lines, found.skeleton_pixels) if model else [None] * len(segments)
     cracks, totals = ranked(size_cracks(segments, sure, scale, info.surface_px))
     return Inspection(
         photo=info,

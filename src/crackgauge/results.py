@@ -12,7 +12,7 @@ from crackgauge.version import __version__
 
 Point = tuple[float, float]
 Interval = tuple[float, float]
-Row = tuple[float, float, float]
+MatrixRow = tuple[float, float, float]
 Origin = Literal["detected", "edited", "drawn"]
 MM_PER_INCH = 25.4
 
@@ -27,7 +27,7 @@ class Scale(_Record):
     """At the reference object, where the scale varies over the photo."""
     uncertainty: float
     """Half the 90 % interval, as a share of the scale."""
-    homography: tuple[Row, Row, Row]
+    homography: tuple[MatrixRow, MatrixRow, MatrixRow]
     """From pixels to millimetres on the surface."""
     corners: tuple[Point, Point, Point, Point] | None = None
     """Of the marker or rectangle that gave the mapping."""

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import crackgauge
 from crackgauge.corrections.apply import corrected
 from crackgauge.corrections.edits import Exclude, MarkReviewed, Note, fingerprint
-from crackgauge.corrections.making import drawing, rejection, scaling
+from crackgauge.corrections.from_pointing import drawing, rejection, scaling
 from crackgauge.photo.read import read_photo
 from crackgauge.survey.folder import SurveyFolder
 

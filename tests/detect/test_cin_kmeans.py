@@ -8,9 +8,9 @@ from oracles import least_scatter, scatter
 
 import crackgauge
 from crackgauge.datasets.layouts import open_dataset
-from crackgauge.detect.classifier import sliding_tiles
-from crackgauge.detect.clustering import crack_pixels
-from crackgauge.detect.swarm import Histograms, davies_bouldin, swarm_kmeans
+from crackgauge.detect.cin_kmeans.classifier import sliding_tiles
+from crackgauge.detect.cin_kmeans.clustering import crack_pixels
+from crackgauge.detect.cin_kmeans.swarm import Histograms, davies_bouldin, swarm_kmeans
 
 
 def histogram(seed):

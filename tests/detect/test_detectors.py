@@ -11,15 +11,15 @@ from crackgauge.datasets.layouts import open_dataset
 from crackgauge.datasets.rendered_cracks import draw_crack, grow_crack
 from crackgauge.detect import network
 from crackgauge.detect.detector import METHODS, load_detector
-from crackgauge.detect.merging import merge_views
 from crackgauge.detect.model_file import providers
+from crackgauge.detect.morph_unet.merging import merge_views
 from crackgauge.errors import ModelError
 from crackgauge.evaluation.counts import centre_line_counts, iou, recall
-from crackgauge.measure.evidence import convincing
-from crackgauge.measure.ridge import Ridge
-from crackgauge.measure.trace import trace
+from crackgauge.photo.tiling import tiles
 from crackgauge.results import ModelInfo
-from crackgauge.tiling import tiles
+from crackgauge.trace.centre_lines import trace
+from crackgauge.trace.evidence import convincing
+from crackgauge.trace.skeleton_pixels import SkeletonPixels
 
 every_method = pytest.mark.parametrize("method", METHODS)
 
@@ -126,8 +126,10 @@ def test_sensitivity_trades_misses_for_false_alarms(wall):
 def test_a_weak_speck_falls_and_a_confident_crack_keeps_its_faint_end():
     probability = np.zeros((100, 400), np.uint8)
     probability[20:25, 10:200], probability[20:25, 200:390], probability[70:75, 10:90] = 255, 140, 140
-    ridge = Ridge.of(probability > 127, probability)
-    lines = convincing(trace(ridge), ridge, ModelInfo(name="x", sha256="", threshold=0.5), probability.size)
+    skeleton_pixels = SkeletonPixels.of(probability > 127, probability)
+    lines = convincing(
+        trace(skeleton_pixels), skeleton_pixels, ModelInfo(name="x", sha256="", threshold=0.5), probability.size
+    )
     assert lines.lengths == pytest.approx([376], abs=2)
 
 
@@ -142,11 +144,14 @@ def test_short_pieces_are_one_crack_if_they_are_in_line(step_aside, kept):
     probability = np.zeros((300, 400), np.uint8)
     for piece in range(3):
         probability[20 + step_aside * piece :, 20 + 80 * piece :][:7, :40] = 255
-    ridge = Ridge.of(probability > 127, probability)
+    skeleton_pixels = SkeletonPixels.of(probability > 127, probability)
     assert (
         len(
             convincing(
-                trace(ridge, detected=True), ridge, ModelInfo(name="x", sha256="", threshold=0.5), probability.size
+                trace(skeleton_pixels, detected=True),
+                skeleton_pixels,
+                ModelInfo(name="x", sha256="", threshold=0.5),
+                probability.size,
             )
         )
         == kept

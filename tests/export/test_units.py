@@ -1,6 +1,6 @@
 import pytest
 
-from crackgauge.export.units import Display
+from crackgauge.sizes.display import Display
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import pytest
 from helpers import band
 
 import crackgauge
-from crackgauge.grading.grade import graded
-from crackgauge.grading.standard import STANDARDS, read_standard
+from crackgauge.sizes.grade import graded
+from crackgauge.sizes.standard import STANDARDS, read_standard
 
 PHOTO, MASK = band()
 RESULT = crackgauge.inspect(PHOTO, mask=MASK, mm_per_px=0.1)

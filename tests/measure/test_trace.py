@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 import crackgauge
-from crackgauge.measure.ridge import Ridge
-from crackgauge.measure.thinning import thin
-from crackgauge.measure.trace import trace
+from crackgauge.trace.centre_lines import trace
+from crackgauge.trace.skeleton_pixels import SkeletonPixels
+from crackgauge.trace.thinning import thin
 
 any_mask = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=30), fill=st.nothing())
 
@@ -55,7 +55,7 @@ def test_no_mask_however_odd_breaks_the_measurement(mask, seed):
     ],
 )
 def test_topology(lines, edges, cracks):
-    traced = trace(Ridge.of(mask_of(*lines)))
+    traced = trace(SkeletonPixels.of(mask_of(*lines)))
     assert (len(traced), len(set(traced.crack))) == (edges, cracks)
 
 
@@ -72,7 +72,7 @@ def test_a_ragged_mask_with_pinholes_is_one_line():
     soft = cv2.GaussianBlur(scenes.cover(scenes.straight(330, 30), 40), (0, 0), 5)
     mask = soft + 0.15 * noise / noise.std() * (soft > 0.1) > 0.5
     mask[199:202, 199:202] = False
-    assert np.sort(trace(Ridge.of(mask)).lengths)[::-1].cumsum()[0] > 300
+    assert np.sort(trace(SkeletonPixels.of(mask)).lengths)[::-1].cumsum()[0] > 300
 
 
 def test_map_cracking_is_one_network_of_its_true_length():

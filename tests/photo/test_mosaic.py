@@ -75,7 +75,7 @@ def test_cracks_join_across_windows(tmp_path, wall, in_pieces, depth):
 
 @pytest.mark.parametrize("limit", [0, 10**9])
 def test_a_mosaic_takes_a_mask(tmp_path, wall, in_pieces, monkeypatch, limit):
-    monkeypatch.setattr("crackgauge.locating.MAX_PIXELS", limit)
+    monkeypatch.setattr("crackgauge.trace.locating.MAX_PIXELS", limit)
     mask = geotiff(tmp_path / "mask.tif", wall[1].astype(np.uint8))
     result = crackgauge.inspect(geotiff(tmp_path / "a.tif", wall[0]), mask=mask, mm_per_px=1)
     assert result.totals.area == pytest.approx(crackgauge.inspect(wall[0], mask=wall[1]).totals.area, rel=0.01)

@@ -10,7 +10,7 @@ import pytest
 from helpers import background, band, dask_cluster, run, save, table, until
 
 from crackgauge import files
-from crackgauge.export.entries import Entry, Presentation
+from crackgauge.summary.entries import Entry, Presentation
 from crackgauge.survey.folder import SurveyFolder
 from crackgauge.survey.job import Job
 from crackgauge.survey.workers import Local

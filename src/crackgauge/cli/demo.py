@@ -8,7 +8,7 @@ from typer import Option
 from crackgauge.cli.console import one_line_errors, out, printable
 from crackgauge.cli.inspect import inspect
 from crackgauge.errors import UsageError
-from crackgauge.files import write_file
+from crackgauge.storage.files import write_file
 
 
 def demo(
@@ -18,7 +18,7 @@ def demo(
 ) -> None:
     """Render a cracked wall and inspect it."""
     from crackgauge.datasets.demo_wall import MM_PER_PX, render_wall
-    from crackgauge.export.overlay import encode_jpeg
+    from crackgauge.render.overlay import encode_jpeg
 
     photo = output / "rendered-wall.jpg"
     with one_line_errors():

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from crackgauge.cli import options
 from crackgauge.cli.console import one_line_errors, progress_bar
 from crackgauge.cli.summary import conclude, reporting
-from crackgauge.export.formats import parse_formats
+from crackgauge.survey.formats import parse_formats
 
 
 def export(
@@ -23,7 +23,7 @@ def export(
     workers: options.Workers = None,
 ) -> None:
     """Write a survey's report and exports again, with its corrections. Nothing is detected."""
-    from crackgauge.export.entries import presentation_changes
+    from crackgauge.summary.entries import presentation_changes
     from crackgauge.survey.folder import SurveyFolder
     from crackgauge.survey.run import Survey
     from crackgauge.survey.workers import Local

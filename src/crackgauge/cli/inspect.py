@@ -11,8 +11,8 @@ from crackgauge.cli import options
 from crackgauge.cli.console import one_line_errors, progress_bar
 from crackgauge.cli.summary import conclude, reporting
 from crackgauge.errors import UsageError
-from crackgauge.export.formats import parse_formats
-from crackgauge.measure import Gauge
+from crackgauge.gauge import Gauge
+from crackgauge.survey.formats import parse_formats
 
 _SCALE = "Scale (without one, sizes are in pixels)"
 
@@ -50,9 +50,9 @@ def inspect(
 ) -> None:
     """Find and measure the cracks in photos. Run again, it does only what is missing or changed."""
     from crackgauge.detect.detector import DetectorChoice
-    from crackgauge.export.entries import presentation_changes
     from crackgauge.scale.sources import one_source, simple_sources
     from crackgauge.scale.table import read_scales
+    from crackgauge.summary.entries import presentation_changes
     from crackgauge.survey.find import MaskFolder, find_photos
     from crackgauge.survey.folder import SurveyFolder
     from crackgauge.survey.run import Inspecting, Survey

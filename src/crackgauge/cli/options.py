@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from crackgauge.export.formats import FORMATS
+from crackgauge.survey.formats import FORMATS
 
 Method = Annotated[str | None, Option(metavar="NAME", help="morph-unet or cin-kmeans.", show_default="morph-unet")]
 Model = Annotated[Path | None, Option(metavar="FILE.onnx", help="A model that `crackgauge train` made.")]

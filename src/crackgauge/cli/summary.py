@@ -8,7 +8,7 @@ import typer
 from crackgauge.cli.console import err, out, printable
 
 if TYPE_CHECKING:
-    from crackgauge.export.entries import Contents, Entry
+    from crackgauge.summary.entries import Contents, Entry
     from crackgauge.survey.run import Outcome
 
 SOME_FAILED = 1
@@ -26,7 +26,7 @@ def reporting(advance: Callable[[], None]) -> Callable[["Entry"], None]:
 
 
 def conclude(outcome: "Outcome") -> None:
-    from crackgauge.export.formats import FORMATS
+    from crackgauge.survey.formats import FORMATS
 
     contents = outcome.contents
     _print_cracks(contents)
@@ -47,9 +47,9 @@ def _print_cracks(contents: "Contents") -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
-    from crackgauge.export.content import GRADE_CAUTION, crack_text
-    from crackgauge.export.entries import inspected, worst_first
-    from crackgauge.export.units import Display
+    from crackgauge.report.content import GRADE_CAUTION, crack_text
+    from crackgauge.sizes.display import Display
+    from crackgauge.summary.entries import inspected, worst_first
 
     shown, entries = contents.presentation, contents.entries
     results, cracks = [result for _, _, result in inspected(entries)], worst_first(entries)

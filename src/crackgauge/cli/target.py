@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from crackgauge.cli.console import one_line_errors, out, printable
-from crackgauge.files import write_file
+from crackgauge.storage.files import write_file
 
 
 def target(

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from crackgauge.corrections.edits import Draw, Edit, Exclude, MarkReviewed, Note, Reject, SetScale, fingerprint
-from crackgauge.corrections.networks import Network, apart_from, joined, outside
+from crackgauge.corrections.joining import Network, apart_from, joined, outside
 from crackgauge.results import Crack, Inspection, Review, Scale
 from crackgauge.scale.mapping import OUT_OF_REACH, reaches
-from crackgauge.scale.sizes import in_pixels, ranked, size_cracks
+from crackgauge.sizes.sizing import in_pixels, ranked, size_cracks
 
 
 def corrected(detections: Inspection, edits: Sequence[Edit]) -> Inspection:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from crackgauge.measure.segments import PixelSegment
+from crackgauge.gauge.segments import PixelSegment
 from crackgauge.results import Inspection, PhotoInfo, Point, Scale
 
 

@@ -8,9 +8,9 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 from pydantic import BaseModel
 
-from crackgauge.detect.classifier import ClassifierDetector
+from crackgauge.detect.cin_kmeans.classifier import ClassifierDetector
 from crackgauge.detect.model_file import Model, ModelFile
-from crackgauge.detect.network import NetworkDetector
+from crackgauge.detect.morph_unet.tiled import NetworkDetector
 from crackgauge.errors import ModelError, UsageError
 from crackgauge.results import ModelInfo
 

@@ -5,7 +5,7 @@ A count is an array whose last axis holds the three; counts of several images ad
 
 import numpy as np
 
-from crackgauge.measure.thinning import thin
+from crackgauge.trace.thinning import thin
 
 THRESHOLDS = np.arange(100) / 100
 

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import maximum_flow
 from scipy.spatial import KDTree
 
 from crackgauge.evaluation.counts import precision, recall
-from crackgauge.measure.thinning import thin
+from crackgauge.trace.thinning import thin
 
 EDGE_THRESHOLDS = np.linspace(0.0001, 0.9999, 99)
 TOLERANCE = 0.0075  # of the diagonal
@@ -21,7 +21,7 @@ def _triangle_blur(values: np.ndarray, radius: int) -> np.ndarray:
 
 
 def suppress(probability: np.ndarray) -> np.ndarray:
-    """Keep what no neighbour across the ridge exceeds, as in Dollár's edge toolbox. Takes uint8, gives 0 to 1."""
+    """Keep what no neighbour across the skeleton_pixels exceeds, as in Dollár's edge toolbox. Takes uint8, gives 0 to 1."""
     edges = _triangle_blur(probability / 255, 1)
     if min(edges.shape) < 2:
         return edges

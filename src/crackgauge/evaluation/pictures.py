@@ -8,7 +8,7 @@ import numpy as np
 
 from crackgauge.evaluation.counts import precision, recall
 from crackgauge.evaluation.scores import Scores
-from crackgauge.figures import new_figure, save_figure
+from crackgauge.render.figures import new_figure, save_figure
 
 PANEL_SIDE = 480
 

@@ -8,13 +8,13 @@ import cv2
 import numpy as np
 
 from crackgauge.datasets.samples import Sample
-from crackgauge.detect.classifier import ClassifierDetector
+from crackgauge.detect.cin_kmeans.classifier import ClassifierDetector
 from crackgauge.detect.detector import Detector
 from crackgauge.errors import DatasetError
-from crackgauge.export.mask import draw_mask
 from crackgauge.photo.masks import read_probability
 from crackgauge.photo.read import Photo, is_picture
 from crackgauge.pipeline import inspect_photo
+from crackgauge.render.mask import draw_mask
 
 Predictor = Callable[[Sample, Photo], np.ndarray]
 """Gives a uint8 probability of the photo's size."""

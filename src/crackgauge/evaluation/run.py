@@ -15,9 +15,9 @@ from crackgauge.evaluation.pictures import comparison, write_precision_recall
 from crackgauge.evaluation.predictors import Predictor
 from crackgauge.evaluation.scores import ImageCounts, Scores
 from crackgauge.export.tables import write_csv
-from crackgauge.figures import write_sheet
-from crackgauge.files import write_file
-from crackgauge.processes import process_pool
+from crackgauge.render.figures import write_sheet
+from crackgauge.storage.files import write_file
+from crackgauge.survey.processes import process_pool
 
 WORST_SHOWN = 12
 _FEW = 16  # pictures, for which no processes are started

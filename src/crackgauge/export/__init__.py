@@ -1,1 +1,1 @@
-"""One file a format, each a function of the results."""
+"""One file a format."""

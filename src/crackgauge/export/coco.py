@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from pycocotools import mask as coco
 
-from crackgauge.export.entries import Contents
-from crackgauge.export.labelled import ORIGIN, labelled_photos, replacing_folder
-from crackgauge.export.mask import patch
-from crackgauge.export.rows import crack_row
+from crackgauge.render.mask import patch
 from crackgauge.results import Crack, PhotoInfo
+from crackgauge.summary.entries import Contents
+from crackgauge.summary.labelled import ORIGIN, labelled_photos, replacing_folder
+from crackgauge.summary.rows import crack_row
 
 
 def write(contents: Contents, path: Path) -> list[str]:

@@ -9,14 +9,14 @@ import ezdxf
 import numpy as np
 from ezdxf import colors, units, zoom
 
-from crackgauge.export.content import GRADE_CAUTION, grade_colour
-from crackgauge.export.entries import Contents, Entry, inspected
-from crackgauge.export.outline import simplified
-from crackgauge.export.rows import crack_row
-from crackgauge.export.units import Display
-from crackgauge.files import replacing
+from crackgauge.render.outline import simplified
+from crackgauge.report.content import GRADE_CAUTION, grade_colour
 from crackgauge.results import Inspection
 from crackgauge.scale.mapping import Mapping, depths, to_surface
+from crackgauge.sizes.display import Display
+from crackgauge.storage.files import replacing
+from crackgauge.summary.entries import Contents, Entry, inspected
+from crackgauge.summary.rows import crack_row
 
 APPLICATION = "CRACKGAUGE"
 _ATTACHED = "photo_no", "crack", "length", "area", "mean_width", "max_width", "grade", "origin"

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from crackgauge.export.entries import Contents, Entry, inspected
-from crackgauge.export.outline import simplified
-from crackgauge.export.rows import Row, crack_row, photo_row
-from crackgauge.files import write_file
 from crackgauge.photo.georeference import to_wgs84
+from crackgauge.render.outline import simplified
 from crackgauge.results import Inspection
+from crackgauge.storage.files import write_file
+from crackgauge.summary.entries import Contents, Entry, inspected
+from crackgauge.summary.rows import OutputRow, crack_row, photo_row
 
 _DECIMALS = 10  # of a degree: a hundredth of a millimetre
 
@@ -36,7 +36,7 @@ def _features(contents: Contents, number: int, entry: Entry, result: Inspection)
     if middle is None and not photo.position:
         return
     point = {"type": "Point", "coordinates": photo.position if middle is None else middle[0].tolist()}
-    more: Row = {"located_by": "camera" if middle is None else "georeference"}
+    more: OutputRow = {"located_by": "camera" if middle is None else "georeference"}
     more["corrections"] = result.review.corrections()
     if not result.cracks:
         yield {"type": "Feature", "geometry": point, "properties": photo_row(number, entry) | more}

@@ -8,11 +8,11 @@ from typing import Any
 import cv2
 import numpy as np
 
-from crackgauge.export.entries import Contents
-from crackgauge.export.labelled import labelled_photos, replacing_folder
-from crackgauge.export.mask import patch
-from crackgauge.export.rows import crack_row
+from crackgauge.render.mask import patch
 from crackgauge.results import Crack, PhotoInfo
+from crackgauge.summary.entries import Contents
+from crackgauge.summary.labelled import labelled_photos, replacing_folder
+from crackgauge.summary.rows import crack_row
 
 _VERSION = "5.5.0"  # of the file's layout
 _DESCRIBED = "unit", "length", "mean_width", "max_width", "grade", "origin"

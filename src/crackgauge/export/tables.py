@@ -4,9 +4,9 @@ import csv
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from crackgauge.export.entries import Contents
-from crackgauge.export.rows import TABLES
-from crackgauge.files import replacing
+from crackgauge.storage.files import replacing
+from crackgauge.summary.entries import Contents
+from crackgauge.summary.rows import TABLES
 
 
 def write_tables(contents: Contents) -> None:

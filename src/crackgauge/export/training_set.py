@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from crackgauge.errors import UsageError
-from crackgauge.export.entries import Contents, inspected
-from crackgauge.export.labelled import labelled_photos, replacing_folder
-from crackgauge.export.mask import draw_mask, encode_png
-from crackgauge.files import write_file
+from crackgauge.render.mask import draw_mask, encode_png
+from crackgauge.storage.files import write_file
+from crackgauge.summary.entries import Contents, inspected
+from crackgauge.summary.labelled import labelled_photos, replacing_folder
 
 
 def write(contents: Contents, path: Path) -> list[str]:

@@ -9,10 +9,10 @@ from typing import Any
 import xlsxwriter
 
 from crackgauge.errors import UsageError
-from crackgauge.export.content import cautions, facts
-from crackgauge.export.entries import Contents, inspected
-from crackgauge.export.rows import LENGTHS, TABLES, Row
-from crackgauge.files import write_file
+from crackgauge.report.content import cautions, facts
+from crackgauge.storage.files import write_file
+from crackgauge.summary.entries import Contents, inspected
+from crackgauge.summary.rows import LENGTHS, TABLES, OutputRow
 
 _FIXED_UNITS = {"max_width_x": "px", "max_width_y": "px", "orientation": "°"}
 _FORMATS = dict.fromkeys(LENGTHS[1:], "0.00") | dict.fromkeys(("length", "area"), "#,##0.0")
@@ -60,7 +60,7 @@ def _columns(keys: Sequence[str], units: Sequence[str]) -> list[_Column]:
     return columns + others
 
 
-def _write_sheet(book: Any, name: str, columns: Sequence[_Column], rows: Iterable[Row]) -> None:
+def _write_sheet(book: Any, name: str, columns: Sequence[_Column], rows: Iterable[OutputRow]) -> None:
     sheet, number = book.add_worksheet(name), 0
     head = book.add_format({"bold": True, "text_wrap": True, "valign": "top", "bg_color": "#e8edf2", **_PLAIN})
     sheet.set_row(0, 48)

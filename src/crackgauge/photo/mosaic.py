@@ -20,12 +20,12 @@ from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.windows import Window as Box
 
 from crackgauge.errors import PhotoError
-from crackgauge.files import sha256_of
 from crackgauge.photo.camera import Camera
 from crackgauge.photo.levels import filled, to_rgb8, white_level
 from crackgauge.photo.read import Photo
+from crackgauge.photo.tiling import Tile, Window, tiles
 from crackgauge.results import Georeference
-from crackgauge.tiling import Tile, Window, tiles
+from crackgauge.storage.files import sha256_of
 
 PIECE, MARGIN, ALIGN = 5760, 144, 1152
 """Pieces start on the grid of the network's coarsest view, 9 x 16 px, and on that of the overview."""

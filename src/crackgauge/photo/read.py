@@ -14,12 +14,12 @@ import numpy as np
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from crackgauge.errors import PhotoError, needing
-from crackgauge.files import sha256_of
 from crackgauge.photo.camera import Camera
 from crackgauge.photo.levels import filled, to_rgb8
 from crackgauge.photo.tiff import SIGNATURES, deep_values, tiff_header
+from crackgauge.photo.tiling import Window
 from crackgauge.results import Georeference
-from crackgauge.tiling import Window
+from crackgauge.storage.files import sha256_of
 
 PICTURE_SUFFIXES = frozenset(
     {

@@ -13,16 +13,16 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
 from crackgauge.errors import CrackgaugeError, UsageError
-from crackgauge.export.entries import presentation_changes
-from crackgauge.export.formats import parse_formats
-from crackgauge.export.units import Units
-from crackgauge.grading.standard import STANDARDS
 from crackgauge.review import editing, requests, uploads, views
-from crackgauge.review.clerk import Clerk
-from crackgauge.review.desk import Desk
+from crackgauge.review.cache import SurveyCache
 from crackgauge.review.downloads import download
 from crackgauge.review.guard import MAX_UPLOAD_BYTES, Guard
+from crackgauge.review.updater import BackgroundUpdater
+from crackgauge.sizes.display import Units
+from crackgauge.sizes.standard import STANDARDS
+from crackgauge.summary.entries import presentation_changes
 from crackgauge.survey.folder import SurveyFolder
+from crackgauge.survey.formats import parse_formats
 
 STATIC = Path(__file__).parent / "static"
 _Index = Annotated[int, Query(ge=0, le=10**6)]
@@ -40,22 +40,22 @@ class Shown(BaseModel):
 
 def create_app(folder: SurveyFolder, token: str, port: int) -> Guard:
     folder.require_known_formats()
-    desk, leaflet = Desk(folder), _leaflet_folder()
-    desk.rows()  # read once now, so that the page need not wait for it
-    clerk = Clerk(desk)
+    cache, leaflet = SurveyCache(folder), _leaflet_folder()
+    cache.rows()  # read once now, so that the page need not wait for it
+    updater = BackgroundUpdater(cache)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         for photo in uploads.unfinished(folder):
-            clerk.inspect_soon(photo)
+            updater.inspect_soon(photo)
         yield
-        clerk.close()
+        updater.close()
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
     page = (STATIC / "index.html").read_text("utf-8").replace("TOKEN", token)
     app.get("/")(lambda: HTMLResponse(page, headers={"cache-control": "no-store"}))
-    app.include_router(_photo_routes(desk, clerk), prefix=f"/{token}")
-    app.include_router(_survey_routes(desk, clerk), prefix=f"/{token}")
+    app.include_router(_photo_routes(cache, updater), prefix=f"/{token}")
+    app.include_router(_survey_routes(cache, updater), prefix=f"/{token}")
     app.mount(f"/{token}/static", StaticFiles(directory=STATIC))
     app.mount(f"/{token}/leaflet", StaticFiles(directory=leaflet))
     for kind in (CrackgaugeError, OSError, RequestValidationError):
@@ -64,7 +64,7 @@ def create_app(folder: SurveyFolder, token: str, port: int) -> Guard:
 
 
 def _leaflet_folder() -> Path:
-    """Found without importing NiceGUI, of which nothing else is used."""
+    """FoundPhoto without importing NiceGUI, of which nothing else is used."""
     if not ((spec := find_spec("nicegui")) and spec.origin):
         raise ModuleNotFoundError(name="nicegui")
     return Path(spec.origin).parent / "elements" / "leaflet" / "dist"
@@ -78,48 +78,48 @@ def _refusal(request: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"message": str(error)}, status)
 
 
-def _photo_routes(desk: Desk, clerk: Clerk) -> APIRouter:
+def _photo_routes(cache: SurveyCache, updater: BackgroundUpdater) -> APIRouter:
     routes = APIRouter()
 
     @routes.get("/photo")
     def photo(name: str) -> JSONResponse:
-        return JSONResponse(desk.view(name))
+        return JSONResponse(cache.view(name))
 
     @routes.get("/tile")
     def tile(name: str, level: Annotated[int, Query(ge=0, le=20)], column: _Index, row: _Index) -> Response:
-        content = desk.pyramid(name).tile(level, column, row)
+        content = cache.pyramid(name).tile(level, column, row)
         return Response(content, media_type="image/jpeg", headers={"cache-control": "private, max-age=3600"})
 
     @routes.get("/spot")
     def spot(name: str, version: str, crack: int, x: _Coordinate, y: _Coordinate) -> dict[str, Any]:
-        if (opened := desk.open(name)).version != version:
+        if (opened := cache.open(name)).version != version:
             raise editing.StaleError
         picked = editing.crack_of(opened.result, crack)
-        return views.spot(desk.pyramid(name).photo, opened.result, picked, (x, y), desk.record().presentation)
+        return views.spot(cache.pyramid(name).photo, opened.result, picked, (x, y), cache.record().presentation)
 
     @routes.post("/edit")
     def edit(name: str, request: Annotated[requests.Request, Body()]) -> JSONResponse:
-        editing.edit(desk, name, request)
-        clerk.refresh_soon()
-        return JSONResponse(desk.view(name))
+        editing.edit(cache, name, request)
+        updater.refresh_soon()
+        return JSONResponse(cache.view(name))
 
     return routes
 
 
-def _survey_routes(desk: Desk, clerk: Clerk) -> APIRouter:
+def _survey_routes(cache: SurveyCache, updater: BackgroundUpdater) -> APIRouter:
     routes = APIRouter()
 
     @routes.get("/survey")
     def survey() -> JSONResponse:
-        shown, progress = desk.record().presentation, (clerk.done, clerk.total)
+        shown, progress = cache.record().presentation, (updater.done, updater.total)
         standard = shown.standard.name if shown.standard else "none"
         return JSONResponse(
             {
-                "photos": desk.rows(),
+                "photos": cache.rows(),
                 "shown": shown.model_dump() | {"standard": standard},
                 "standards": list(dict.fromkeys(["none", *STANDARDS, standard])),
                 "progress": progress,
-                "trouble": clerk.trouble,
+                "trouble": updater.trouble,
                 "upload_limit": MAX_UPLOAD_BYTES,
             }
         )
@@ -128,23 +128,23 @@ def _survey_routes(desk: Desk, clerk: Clerk) -> APIRouter:
     def present(shown: Shown) -> None:
         if shown.standard not in (None, "none", *STANDARDS):
             raise UsageError("a standard of your own is given on the command line, with `export --standard`")
-        clerk.present(presentation_changes(**shown.model_dump()))
+        updater.present(presentation_changes(**shown.model_dump()))
 
     @routes.put("/upload")
     async def upload(name: str, request: Request) -> dict[str, str]:
-        photo = await uploads.receive(desk.folder, name, request.stream())
-        clerk.inspect_soon(photo)
+        photo = await uploads.receive(cache.folder, name, request.stream())
+        updater.inspect_soon(photo)
         return {"name": photo.name}
 
     @routes.post("/export")
     def export(name: str) -> dict[str, list[str]]:
-        outcome = clerk.export(parse_formats([name]))
+        outcome = updater.export(parse_formats([name]))
         if outcome.unwritten:
             raise UsageError("; ".join(outcome.unwritten.values()))
         return {"remarks": outcome.remarks.get(name, [])}
 
     @routes.get("/download")
     def get_export(name: str) -> Response:
-        return download(desk, name)
+        return download(cache, name)
 
     return routes

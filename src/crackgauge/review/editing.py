@@ -3,11 +3,11 @@
 from typing import Any
 
 from crackgauge.corrections.edits import Corrections, Edit, Exclude, MarkReviewed, Note, SetScale, fingerprint
-from crackgauge.corrections.making import drawing, rejection, require_reach, scaling
+from crackgauge.corrections.from_pointing import drawing, rejection, require_reach, scaling
 from crackgauge.errors import UsageError
 from crackgauge.results import Crack, Inspection
 from crackgauge.review import requests
-from crackgauge.review.desk import Desk, version_of
+from crackgauge.review.cache import SurveyCache, version_of
 from crackgauge.scale.sources import Rectangle, ScaleSource, TwoPoints
 from crackgauge.survey.find import require_one_camera
 
@@ -25,16 +25,16 @@ def crack_of(result: Inspection, number: int) -> Crack:
     return result.cracks[number - 1]
 
 
-def edit(desk: Desk, name: str, request: requests.Request) -> None:
-    opened = desk.open(name)
+def edit(cache: SurveyCache, name: str, request: requests.Request) -> None:
+    opened = cache.open(name)
     if opened.version != request.version:
         raise StaleError
     new, undone, others = [], "", list[str]()
     if isinstance(request, requests.Undo):
-        undone, others = request.edit, _sharing(desk, name, request.edit)
+        undone, others = request.edit, _sharing(cache, name, request.edit)
     else:
-        new = [_made(desk, name, request)]
-        others = _checked(desk, name, new[0], request.others) if isinstance(request, requests.GiveScale) else []
+        new = [_made(cache, name, request)]
+        others = _checked(cache, name, new[0], request.others) if isinstance(request, requests.GiveScale) else []
 
     def changed(corrections: Corrections) -> list[Edit]:
         return [each for each in corrections.edits if each.id != undone] + new
@@ -44,22 +44,22 @@ def edit(desk: Desk, name: str, request: requests.Request) -> None:
             raise StaleError
         return changed(corrections)
 
-    desk.folder.correct(name, opened.detections.photo, changed_if_current)
+    cache.folder.correct(name, opened.detections.photo, changed_if_current)
     for other in others:
-        desk.folder.correct(other, desk.detections(other).photo, changed)
+        cache.folder.correct(other, cache.detections(other).photo, changed)
 
 
-def _made(desk: Desk, name: str, request: requests.Request) -> Edit:
-    opened = desk.open(name)
+def _made(cache: SurveyCache, name: str, request: requests.Request) -> Edit:
+    opened = cache.open(name)
     match request:
         case requests.RejectCrack():
             return rejection(crack_of(opened.result, request.crack))
         case requests.DrawCrack():
-            return drawing(desk.pyramid(name).photo, request.points, request.reach)
+            return drawing(cache.pyramid(name).photo, request.points, request.reach)
         case requests.ExcludeArea():
             return Exclude(polygon=request.points)
         case requests.GiveScale():
-            scale = scaling(desk.pyramid(name).photo, _source(request))
+            scale = scaling(cache.pyramid(name).photo, _source(request))
             require_reach(scale.scale, opened.result)
             return scale
         case requests.AddNote():
@@ -77,23 +77,23 @@ def _source(request: requests.GiveScale) -> ScaleSource:
     raise UsageError("a scale takes two points and a length, or four corners, a width and a height")
 
 
-def _checked(desk: Desk, name: str, scale: Edit, others: list[str]) -> list[str]:
+def _checked(cache: SurveyCache, name: str, scale: Edit, others: list[str]) -> list[str]:
     """A scale passes only to photos of the same size and camera; a rectangle's tilt only to those not turned."""
     assert isinstance(scale, SetScale)
-    rows, listed = {row["name"]: row for row in desk.rows()}, desk.record().photos
+    rows, listed = {row["name"]: row for row in cache.rows()}, cache.record().photos
     others = [other for other in dict.fromkeys(others) if other != name]
     own = tuple if scale.scale.corners else sorted
     for other in others:
         if own(rows.get(other, {}).get("size", ())) != own(rows[name]["size"]):
             raise UsageError(f"{other} has another size than {name}, so this scale cannot hold for it")
-    files = {each: listed[each].file(desk.folder.root) for each in (name, *others)}
+    files = {each: listed[each].file(cache.folder.root) for each in (name, *others)}
     require_one_camera({each: path for each, path in files.items() if path})
     return others
 
 
-def _sharing(desk: Desk, name: str, edit_id: str) -> list[str]:
+def _sharing(cache: SurveyCache, name: str, edit_id: str) -> list[str]:
     """The other photos that were given the same scale in one step."""
-    if not any(each.id == edit_id and isinstance(each, SetScale) for each in desk.open(name).edits):
+    if not any(each.id == edit_id and isinstance(each, SetScale) for each in cache.open(name).edits):
         return []
-    others = (row["name"] for row in desk.rows() if row["state"] == "ok" and row["name"] != name)
-    return [other for other in others if any(each.id == edit_id for each in desk.folder.corrections(other).edits)]
+    others = (row["name"] for row in cache.rows() if row["state"] == "ok" and row["name"] != name)
+    return [other for other in others if any(each.id == edit_id for each in cache.folder.corrections(other).edits)]

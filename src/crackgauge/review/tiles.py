@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 
 from crackgauge.errors import PhotoError
-from crackgauge.export.overlay import encode_jpeg
 from crackgauge.photo.picture import Picture, open_photo
 from crackgauge.photo.read import Photo
+from crackgauge.render.overlay import encode_jpeg
 from crackgauge.results import Inspection
 from crackgauge.survey.folder import SurveyFolder
 from crackgauge.survey.pictures import recall

@@ -7,17 +7,17 @@ from collections.abc import AsyncIterator
 from pathlib import Path, PurePosixPath
 
 from crackgauge.errors import PhotoError
-from crackgauge.files import scratch_in
 from crackgauge.photo.picture import check_header
 from crackgauge.photo.read import is_picture
-from crackgauge.survey.find import Found
+from crackgauge.storage.files import scratch_in
+from crackgauge.survey.find import FoundPhoto
 from crackgauge.survey.folder import SurveyFolder
 
 UPLOADS = "uploads"
 _LONGEST_STEM = 150  # bytes; the survey adds its endings
 
 
-async def receive(folder: SurveyFolder, sent_name: str, chunks: AsyncIterator[bytes]) -> Found:
+async def receive(folder: SurveyFolder, sent_name: str, chunks: AsyncIterator[bytes]) -> FoundPhoto:
     name = PurePosixPath(re.sub(r"[\x00-\x1f:]", "_", re.split(r"[/\\]", sent_name)[-1]).lstrip(". "))
     if not is_picture(Path(name)):
         raise PhotoError("not a JPEG, PNG, TIFF, WebP, BMP or HEIC picture")
@@ -41,7 +41,7 @@ async def receive(folder: SurveyFolder, sent_name: str, chunks: AsyncIterator[by
         scratch.unlink(missing_ok=True)
 
 
-def unfinished(folder: SurveyFolder) -> list[Found]:
+def unfinished(folder: SurveyFolder) -> list[FoundPhoto]:
     """What was dropped before a crash, and never inspected."""
     listed = folder.record().photos
     done = {each.file(folder.root) for name, each in listed.items() if each.failure or folder.has_result(name)}
@@ -49,5 +49,5 @@ def unfinished(folder: SurveyFolder) -> list[Found]:
     return [photo for photo in found if photo.path not in done]
 
 
-def _found(path: Path) -> Found:
-    return Found(path.resolve(), f"{UPLOADS}/{path.name}", Path(path.name))
+def _found(path: Path) -> FoundPhoto:
+    return FoundPhoto(path.resolve(), f"{UPLOADS}/{path.name}", Path(path.name))

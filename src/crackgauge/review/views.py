@@ -6,17 +6,17 @@ import cv2
 import numpy as np
 
 from crackgauge.corrections.edits import Draw, Edit, Exclude, MarkReviewed, Note, Reject
-from crackgauge.export.charts import profile_plot, width_plot
-from crackgauge.export.content import crack_text, grade_colour, scale_text
-from crackgauge.export.entries import Presentation, urgency
-from crackgauge.export.mask import banks
-from crackgauge.export.overlay import width_colour
-from crackgauge.export.units import Display
 from crackgauge.photo.picture import Picture
+from crackgauge.render.charts import profile_plot, width_plot
+from crackgauge.render.mask import banks
+from crackgauge.render.overlay import width_colour
+from crackgauge.report.content import crack_text, grade_colour, scale_text
 from crackgauge.results import Crack, Inspection, Point, Segment
-from crackgauge.scale.course import main_course
-from crackgauge.scale.sizes import in_pixels
-from crackgauge.scale.spot import spot_at
+from crackgauge.sizes.display import Display
+from crackgauge.sizes.sizing import in_pixels
+from crackgauge.sizes.width_along_crack import width_along
+from crackgauge.sizes.width_at_point import width_at_point
+from crackgauge.summary.entries import Presentation, urgency
 
 _CLEARANCE_PX = 2  # between a crack's edge and its outline
 _FAILED, _SOUND, _WAITING = (0,), (2,), (3,)
@@ -64,9 +64,9 @@ def photo(name: str, result: Inspection, edits: list[Edit], shown: Presentation)
 
 def spot(picture: Picture, result: Inspection, crack: Crack, near: Point, shown: Presentation) -> dict[str, Any]:
     """A crack's width plot, and its width and grey profile at one place."""
-    show, found = Display.of(result.unit, shown.units), spot_at(picture.grey, crack, result.scale, near)
+    show, found = Display.of(result.unit, shown.units), width_at_point(picture.grey, crack, result.scale, near)
     return {
-        "plot": width_plot(main_course(crack, result.scale), show),
+        "plot": width_plot(width_along(crack, result.scale), show),
         "width": show.width(found.width),
         "interval": show.interval(found.interval),
         "edges": found.edges.tolist(),

@@ -8,7 +8,7 @@ from typing import Any
 
 from crackgauge.errors import UsageError
 from crackgauge.scale.sources import Rectangle, ScaleSource, TwoPoints, one_source, simple_sources
-from crackgauge.table_file import Columns, Row, read_table
+from crackgauge.storage.table_file import Columns, TypedRow, read_table
 
 _SIMPLE = "mm_per_px", "marker_mm", "distance_m"
 _POINTS = [f"{axis}{number}" for number in (1, 2, 3, 4) for axis in "xy"]
@@ -20,7 +20,7 @@ def read_scales(path: Path, photos: Sequence[str], uncertainty: float | None = N
     """The source for each of `photos` that has one. A row names a photo by its path, or by an end of it."""
     rows = dict[str, ScaleSource | None]()
 
-    def take(row: Row) -> None:
+    def take(row: TypedRow) -> None:
         source, name = _source(row, uncertainty), _key(row.cells.get("photo", ""))
         if source and not name:
             raise UsageError("it names no photo")
@@ -36,7 +36,7 @@ def _key(name: str) -> str:
     return PurePosixPath(unicodedata.normalize("NFKC", name).replace("\\", "/")).as_posix().casefold() if name else ""
 
 
-def _source(row: Row, uncertainty: float | None) -> ScaleSource | None:
+def _source(row: TypedRow, uncertainty: float | None) -> ScaleSource | None:
     numbers = {column: row.number(column, column != "mm_per_px") for column in _NUMBERS if column in row.cells}
     mm_per_px, marker_mm, distance_m = map(numbers.get, _SIMPLE)
     sources = simple_sources(mm_per_px, marker_mm, distance_m, row.yes("laser_range", default=False))

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from crackgauge.errors import PhotoError, UsageError
-from crackgauge.export.formats import OWN_FOLDER
-from crackgauge.files import as_text
 from crackgauge.photo.camera import Camera
 from crackgauge.photo.read import is_picture, open_picture
+from crackgauge.storage.files import as_text
 from crackgauge.survey.folder import OWN_PICTURES
+from crackgauge.survey.formats import OWN_FOLDER
 
 # Photos that cannot be read still get a row, or they would be skipped in silence.
 UNREADABLE_SUFFIXES = frozenset(
@@ -20,7 +20,7 @@ UNREADABLE_SUFFIXES = frozenset(
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundPhoto:
     path: Path
     name: str
     """In the survey, with forward slashes."""
@@ -28,9 +28,9 @@ class Found:
     """Its path below the PATH that it was found in."""
 
 
-def find_photos(paths: Sequence[Path], survey: Path, masks: Path | None = None) -> list[Found]:
+def find_photos(paths: Sequence[Path], survey: Path, masks: Path | None = None) -> list[FoundPhoto]:
     """In a fixed order, each once. The survey folder and the folder of masks are not searched."""
-    survey, found = survey.resolve(), dict[str, Found]()
+    survey, found = survey.resolve(), dict[str, FoundPhoto]()
     results, seen = survey / "photos", {masks.resolve()} if masks else set()
     if survey not in (path.resolve() for path in paths):
         seen.add(survey)
@@ -44,7 +44,7 @@ def find_photos(paths: Sequence[Path], survey: Path, masks: Path | None = None) 
                 raise UsageError(f"{photo} lies in {results}, where the results go; choose another output folder")
             below = photo.relative_to(path) if path.is_dir() else Path(path.name)
             name = as_text((Path(label, below) if path.is_dir() else Path(label or below)).as_posix())
-            new = Found(photo.parent.resolve() / photo.name, name, below)
+            new = FoundPhoto(photo.parent.resolve() / photo.name, name, below)
             if (first := found.setdefault(name, new)).path != new.path:
                 raise UsageError(
                     f"{first.path} and {new.path} would both be named {name}; give a folder that holds both"
@@ -56,7 +56,7 @@ def find_photos(paths: Sequence[Path], survey: Path, masks: Path | None = None) 
     return sorted(once.values(), key=lambda photo: photo.name)
 
 
-def _tell_cases_apart(found: dict[str, Found]) -> None:
+def _tell_cases_apart(found: dict[str, FoundPhoto]) -> None:
     """On a disk that ignores letter case, the results of a.jpg and A.JPG would be one file."""
     folded: dict[str, str] = {}
     for name in list(found):
@@ -125,7 +125,7 @@ class MaskFolder:
     def _key(path: Path) -> str:
         return path.with_suffix("").as_posix().casefold().removesuffix(".mask")
 
-    def mask_of(self, photo: Found) -> Path:
+    def mask_of(self, photo: FoundPhoto) -> Path:
         # A survey's own masks keep the photo's extension in their name.
         for key in (photo.name.casefold(), self._key(Path(photo.name)), self._key(photo.below)):
             masks = [mask for mask in self._by_stem.get(key, []) if mask != photo.path]

@@ -12,12 +12,12 @@ from filelock import FileLock, Timeout
 from crackgauge.corrections.apply import corrected
 from crackgauge.corrections.edits import Corrections, Edit
 from crackgauge.errors import DamagedFileError, SurveyBusyError, UsageError
-from crackgauge.export.entries import CLOSE_UPS, MASK, OVERLAY, PREVIEW, TILED_MASK
-from crackgauge.files import SCRATCH, write_file
-from crackgauge.grading.grade import graded
-from crackgauge.grading.standard import Standard
 from crackgauge.results import Inspection, PhotoInfo
-from crackgauge.stored import read_stored, require_known_format
+from crackgauge.sizes.grade import graded
+from crackgauge.sizes.standard import Standard
+from crackgauge.storage.files import SCRATCH, write_file
+from crackgauge.storage.json_files import read_stored, require_known_format
+from crackgauge.summary.entries import CLOSE_UPS, MASK, OVERLAY, PREVIEW, TILED_MASK
 from crackgauge.survey.record import Listed, Record
 
 RECORD, RESULT, STAMP = "survey.json", ".json", ".drawn"

@@ -4,20 +4,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from crackgauge.detect.classifier import ClassifierDetector
+from crackgauge.detect.cin_kmeans.classifier import ClassifierDetector
 from crackgauge.detect.detector import Detector, DetectorChoice
 from crackgauge.errors import CrackgaugeError, DamagedFileError, PhotoError
-from crackgauge.export.entries import Entry, Presentation
-from crackgauge.files import as_text, sha256_of
-from crackgauge.grading.grade import graded
-from crackgauge.measure import Gauge
+from crackgauge.gauge import Gauge
 from crackgauge.photo.picture import open_photo
+from crackgauge.photo.tiling import Window
 from crackgauge.pipeline import inspect_photo, settings_of
 from crackgauge.results import Inspection
 from crackgauge.scale.sources import ScaleSource
+from crackgauge.sizes.grade import graded
+from crackgauge.storage.files import as_text, sha256_of
+from crackgauge.summary.entries import Entry, Presentation
 from crackgauge.survey.folder import MARKING, SurveyFolder
 from crackgauge.survey.pictures import are_current, draw_pictures, recall
-from crackgauge.tiling import Window
 from crackgauge.version import __version__
 
 

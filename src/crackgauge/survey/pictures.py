@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from crackgauge.errors import PhotoError
-from crackgauge.export.close_ups import draw_close_ups
-from crackgauge.export.entries import CLOSE_UPS, MASK, OVERLAY, PREVIEW, TILED_MASK
-from crackgauge.export.marking import draw_marking
-from crackgauge.export.mask import draw_mask, encode_png, write_tiled_mask
-from crackgauge.export.overlay import PREVIEW_SIDE, draw_overlay, encode_jpeg, preview_of
-from crackgauge.export.units import Units
-from crackgauge.files import write_file
 from crackgauge.photo.picture import Picture
 from crackgauge.photo.read import Photo, read_photo
+from crackgauge.photo.tiling import Window
+from crackgauge.render.close_ups import draw_close_ups
+from crackgauge.render.marking import draw_marking
+from crackgauge.render.mask import draw_mask, encode_png, write_tiled_mask
+from crackgauge.render.overlay import PREVIEW_SIDE, draw_overlay, encode_jpeg, preview_of
 from crackgauge.results import Inspection
+from crackgauge.sizes.display import Units
+from crackgauge.storage.files import write_file
+from crackgauge.summary.entries import CLOSE_UPS, MASK, OVERLAY, PREVIEW, TILED_MASK
 from crackgauge.survey.folder import MARKING, OVERVIEW, OWN_PICTURES, STAMP, SurveyFolder
-from crackgauge.tiling import Window
 
 
 def _stamp(result: Inspection, units: Units) -> str:

@@ -9,7 +9,7 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 from pydantic import AfterValidator, BaseModel
 
 from crackgauge.detect.detector import DetectorChoice
-from crackgauge.export.entries import Presentation
+from crackgauge.summary.entries import Presentation
 
 
 def _inside(name: str) -> str:

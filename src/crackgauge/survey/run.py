@@ -8,18 +8,18 @@ from typing import Any
 
 from crackgauge.detect.detector import DetectorChoice
 from crackgauge.errors import CrackgaugeError, PhotoError, UsageError
-from crackgauge.export.entries import Contents, Entry
-from crackgauge.export.formats import write_format
-from crackgauge.export.report import write_report
 from crackgauge.export.tables import write_tables
-from crackgauge.measure import Gauge
-from crackgauge.processes import process_pool
+from crackgauge.gauge import Gauge
+from crackgauge.report.page import write_report
 from crackgauge.results import Inspection
 from crackgauge.scale.sources import Georeferenced, PixelSize, ScaleSource
-from crackgauge.survey.find import Found, MaskFolder, require_one_camera
+from crackgauge.summary.entries import Contents, Entry
+from crackgauge.survey.find import FoundPhoto, MaskFolder, require_one_camera
 from crackgauge.survey.folder import SurveyFolder
+from crackgauge.survey.formats import write_format
+from crackgauge.survey.identity import listing
 from crackgauge.survey.job import Job, Order
-from crackgauge.survey.listing import listing
+from crackgauge.survey.processes import process_pool
 from crackgauge.survey.record import Record
 from crackgauge.survey.workers import Local, Workers
 
@@ -30,7 +30,7 @@ _MANY_PHOTOS = 20  # from here on, exports are worth a process each
 class Inspecting:
     """The photos that a run inspects, and how."""
 
-    photos: Sequence[Found]
+    photos: Sequence[FoundPhoto]
     finder: DetectorChoice | MaskFolder
     scales: ScaleSource | Mapping[str, ScaleSource] | None = None
     """One source for all photos, or one for each name."""
@@ -44,7 +44,7 @@ class Inspecting:
         if isinstance(self.scales, PixelSize):
             require_one_camera({photo.name: photo.path for photo in self.photos})
 
-    def order(self, photo: Found) -> Order:
+    def order(self, photo: FoundPhoto) -> Order:
         source = self.scales
         if isinstance(source, Mapping):
             source = source.get(photo.name) or Georeferenced("the scales table gives it no scale")

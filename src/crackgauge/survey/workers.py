@@ -12,9 +12,9 @@ from typing import Protocol
 import cv2
 
 from crackgauge.errors import PhotoError, UsageError, needing
-from crackgauge.export.entries import Entry
-from crackgauge.processes import process_pool
+from crackgauge.summary.entries import Entry
 from crackgauge.survey.job import Job
+from crackgauge.survey.processes import process_pool
 
 MOST_WORKERS = 8  # by default; each holds a photo, and further cores go to its tiles
 _CLUSTER_WAIT_S, _CLUSTER_BACKLOG = 20, 2000

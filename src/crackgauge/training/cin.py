@@ -4,7 +4,7 @@ import torch
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 from torch import Tensor, nn
 
-from crackgauge.detect.classifier import INPUT_SIDE
+from crackgauge.detect.cin_kmeans.classifier import INPUT_SIDE
 
 FEATURES = 512
 # Convolution and pooling sizes. Without padding, this is the one order that takes 227 px down to one.

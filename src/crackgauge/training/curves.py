@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from crackgauge.export.tables import write_csv
-from crackgauge.figures import new_figure, save_figure
+from crackgauge.render.figures import new_figure, save_figure
 
 
 class Validation(BaseModel):

@@ -7,14 +7,14 @@ import torch
 from torch import Tensor
 
 from crackgauge.errors import UsageError
-from crackgauge.figures import write_sheet
-from crackgauge.training.model_files import Network
+from crackgauge.render.figures import write_sheet
+from crackgauge.training.model_files import TrainableNetwork
 from crackgauge.training.network import MorphUNet
 
 LONGEST_SIDE = 1024
 
 
-def draw_feature_maps(network: Network, pixels: np.ndarray, path: Path) -> None:
+def draw_feature_maps(network: TrainableNetwork, pixels: np.ndarray, path: Path) -> None:
     """A larger photo is cut to its middle, since the network sees pixels at their own size."""
     if not isinstance(network, MorphUNet):
         raise UsageError("only a morph-unet has morphology and side outputs")

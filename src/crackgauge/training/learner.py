@@ -21,7 +21,7 @@ from crackgauge.detect.model_file import Model, ModelFile, ModelMetadata
 from crackgauge.training.crops import Batches, Crops
 from crackgauge.training.curves import Validation, write_curves
 from crackgauge.training.losses import multiple_loss, tile_loss, verifier_loss
-from crackgauge.training.model_files import LiveModel, Network, export, save_onnx, save_weights
+from crackgauge.training.model_files import LiveModel, TrainableNetwork, export, save_onnx, save_weights
 from crackgauge.training.network import MorphUNet
 from crackgauge.training.quantising import quantised, with_quantised_products
 from crackgauge.training.recipe import ZOOM_STEPS
@@ -36,7 +36,9 @@ VALIDATION_CROPS = 2  # of each picture, for a verifier
 class Learner(lightning.LightningModule):
     """Trains `network`, and validates a running average of its weights; the best of those is the run's model."""
 
-    def __init__(self, network: Network, crops: Crops, splits: Sequence[Split], run: Path, say: Callable[[str], None]):
+    def __init__(
+        self, network: TrainableNetwork, crops: Crops, splits: Sequence[Split], run: Path, say: Callable[[str], None]
+    ):
         super().__init__()
         self.network = network.to(memory_format=torch.channels_last).train()
         self.average = copy.deepcopy(self.network).requires_grad_(False)
@@ -116,7 +118,7 @@ class Learner(lightning.LightningModule):
     def _last_validated(self) -> float:
         return self.history[-1].progress if self.history else 0
 
-    def _exported(self, network: Network) -> onnx.ModelProto:
+    def _exported(self, network: TrainableNetwork) -> onnx.ModelProto:
         model = export(network, self.recipe.averaged_zooms)
         if not self.recipe.eight_bit:
             return model

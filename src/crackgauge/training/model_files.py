@@ -17,16 +17,16 @@ from torch.nn import functional
 from crackgauge.detect.detector import METHODS
 from crackgauge.detect.model_file import METADATA_KEY, ModelMetadata
 from crackgauge.errors import ModelError
-from crackgauge.files import write_file
 from crackgauge.results import ModelInfo
+from crackgauge.storage.files import write_file
 from crackgauge.training.cin import Cin, CinConfig
 from crackgauge.training.network import MorphUNet, NetworkConfig
 
-Network = MorphUNet | Cin
+TrainableNetwork = MorphUNet | Cin
 
 
 class _Deployed(nn.Module):
-    def __init__(self, network: Network, zooms: Sequence[float]) -> None:
+    def __init__(self, network: TrainableNetwork, zooms: Sequence[float]) -> None:
         super().__init__()
         self.network, self.zooms = network, zooms
 
@@ -47,7 +47,7 @@ class LiveModel:
 
     channels, threads = 3, 1
 
-    def __init__(self, network: Network, metadata: ModelMetadata, zooms: Sequence[float] = ()) -> None:
+    def __init__(self, network: TrainableNetwork, metadata: ModelMetadata, zooms: Sequence[float] = ()) -> None:
         self.metadata, self._deployed = metadata, _Deployed(network, zooms).eval()
         self.info = ModelInfo(name=metadata.name, sha256="", threshold=metadata.threshold)
 
@@ -56,7 +56,7 @@ class LiveModel:
             return self._deployed(torch.tensor(images, device=next(self._deployed.parameters()).device)).cpu().numpy()
 
 
-def export(network: Network, zooms: Sequence[float] = ()) -> onnx.ModelProto:
+def export(network: TrainableNetwork, zooms: Sequence[float] = ()) -> onnx.ModelProto:
     """Of a network that is on the CPU. With `zooms`, the graph averages its answers at each."""
     buffer, (example, axes) = io.BytesIO(), network.example()
     # The tracing exporter takes a second where the default one takes many, and every validation exports.
@@ -79,12 +79,12 @@ def save_onnx(model: onnx.ModelProto, metadata: ModelMetadata, path: Path) -> No
     write_file(path, model.SerializeToString())
 
 
-def save_weights(network: Network, path: Path) -> None:
+def save_weights(network: TrainableNetwork, path: Path) -> None:
     tensors = {name: tensor.contiguous() for name, tensor in network.state_dict().items()}
     write_file(path, save(tensors, {METADATA_KEY: network.config.model_dump_json()}))
 
 
-def load_weights(method_or_path: str | Path) -> Network:
+def load_weights(method_or_path: str | Path) -> TrainableNetwork:
     """A shipped method's weights by its name, or those of a run by the path of either of its two files."""
     path = METHODS.get(str(method_or_path), Path(method_or_path))
     path = path.with_suffix(".safetensors") if path.suffix == ".onnx" else path

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 
 from crackgauge.datasets.layouts import open_dataset
-from crackgauge.detect.classifier import INPUT_SIDE
+from crackgauge.detect.cin_kmeans.classifier import INPUT_SIDE
 from crackgauge.detect.model_file import Method
 from crackgauge.errors import UsageError
 from crackgauge.training.cin import CinConfig

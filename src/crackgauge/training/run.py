@@ -19,11 +19,11 @@ from lightning.pytorch.utilities import rank_zero_only
 
 from crackgauge.detect.detector import METHODS, Detector, load_detector
 from crackgauge.errors import UsageError
-from crackgauge.files import write_file
+from crackgauge.storage.files import write_file
 from crackgauge.training.cin import Cin, CinConfig
 from crackgauge.training.crops import Crops
 from crackgauge.training.learner import Learner
-from crackgauge.training.model_files import Network, load_weights
+from crackgauge.training.model_files import TrainableNetwork, load_weights
 from crackgauge.training.network import MorphUNet, NetworkConfig
 from crackgauge.training.recipe import Recipe
 from crackgauge.training.splitting import Split, split_sources
@@ -64,7 +64,7 @@ def train(
 
 def _fit(
     recipe: Recipe,
-    network: Network,
+    network: TrainableNetwork,
     teacher: Detector | None,
     splits: Sequence[Split],
     run: Path,
@@ -109,7 +109,7 @@ def _precision() -> Literal["bf16-mixed", "32-true"]:
     return "bf16-mixed" if native else "32-true"
 
 
-def _starting_network(recipe: Recipe) -> Network:
+def _starting_network(recipe: Recipe) -> TrainableNetwork:
     if recipe.start_from in _FROM_NOTHING and recipe.classifies:
         return Cin(recipe.classifier or CinConfig())
     if recipe.start_from in _FROM_NOTHING:

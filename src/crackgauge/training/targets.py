@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from crackgauge.measure.thinning import thin
+from crackgauge.trace.thinning import thin
 
 BACKGROUND, LOOK_ALIKE, IGNORED, CRACK = range(4)
 """A look-alike is background that a detector might take for a crack. Of two targets, the higher value holds."""

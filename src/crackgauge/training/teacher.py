@@ -25,7 +25,7 @@ def taught(teacher: Detector, source: Source, pixels: np.ndarray, target: np.nda
 
 
 def verifier_target(source: Source, picture: np.ndarray, target: np.ndarray, proposed: np.ndarray) -> np.ndarray:
-    """Only hits are cracks. Look-alikes are the false alarms, and the dark lines of what was rendered."""
+    """Only hits are cracks. Appearance-alikes are the false alarms, and the dark lines of what was rendered."""
     dark = cv2.morphologyEx(picture[..., 1].copy(), cv2.MORPH_BLACKHAT, np.ones((15, 15), np.uint8)) > DARK_LINE
     pieces = cv2.connectedComponents(proposed.view(np.uint8))[1]
     # What hangs on a crack is mostly its fringe, or a branch that the labeller left out.

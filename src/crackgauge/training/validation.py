@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from crackgauge.detect.classifier import ClassifierDetector
+from crackgauge.detect.cin_kmeans.classifier import ClassifierDetector
 from crackgauge.detect.detector import Detector
 from crackgauge.detect.model_file import Model
 from crackgauge.evaluation.counts import above, centre_line_counts, f_score, iou, overlap_counts

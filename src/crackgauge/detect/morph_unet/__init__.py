@@ -1,0 +1,1 @@
+"""The morphological U-Net, run on photos of any size."""

@@ -1,1 +1,0 @@
-"""Standards as data files, and the function that applies them."""

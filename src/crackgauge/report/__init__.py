@@ -1,0 +1,1 @@
+"""What the page and the PDF say, and their two templates."""

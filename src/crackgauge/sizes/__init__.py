@@ -1,0 +1,1 @@
+"""From pixels to sizes on the surface, and their grades."""

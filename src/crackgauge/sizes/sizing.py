@@ -1,0 +1,123 @@
+"""From centre lines and widths in pixels to sizes on the surface, with their intervals."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from crackgauge.gauge.profiles import RESOLVED_PX, width_error
+from crackgauge.gauge.segments import PixelSegment
+from crackgauge.results import Crack, Interval, Scale, Segment, Sizes
+from crackgauge.scale.mapping import Mapping, along_and_across, stretches
+
+
+@dataclass(frozen=True)
+class _Measured:
+    fields: dict[str, Any]
+    direction: complex
+    """The chord's length, at twice its angle, so that opposite directions add up."""
+    length_px: float
+    area_px: float
+
+
+def size_cracks(
+    cracks: Sequence[Sequence[PixelSegment]], confidences: Sequence[float | None], scale: Scale | None, pixels: int
+) -> list[Crack]:
+    """Not numbered yet. `pixels` is the photo's area."""
+    mapping = Mapping(scale)
+    return [
+        _crack([_measure(segment, mapping, pixels) for segment in crack], confidence, scale is not None)
+        for crack, confidence in zip(cracks, confidences, strict=True)
+    ]
+
+
+def ranked(cracks: Sequence[Crack]) -> tuple[list[Crack], Sizes]:
+    """The cracks numbered from the widest down, and their totals."""
+    order = sorted(cracks, key=lambda crack: -crack.max_width)
+    return [crack.model_copy(update={"id": number}) for number, crack in enumerate(order, 1)], Sizes(**_summed(order))
+
+
+def in_pixels(segment: Segment) -> PixelSegment:
+    """What gives the segment's sizes again, under any scale."""
+    return PixelSegment.stored(segment.points, segment.widths_px, segment.doubt_px)
+
+
+def _measure(segment: PixelSegment, mapping: Mapping, pixels: int) -> _Measured:
+    # Sizes come from the rounded numbers that are stored, so that the record can give them again.
+    points, widths = segment.points.round(2), segment.widths.astype(float).round(3)
+    along_px, (along, across) = stretches(points), along_and_across(mapping.homography, points)
+    widest, doubt = (
+        int((widths * across).argmax()),
+        None if segment.doubt is None else round(float(segment.doubt.mean()), 3),
+    )
+    length, length_px = float(along.sum()), float(along_px.sum())
+    area, area_px = float(widths * across @ along), float(widths @ along_px)
+    mean_px, mean_across = area_px / length_px, float(across @ along) / length
+    unsure_mean, unsure_max = mapping.uncertainty(points[[len(points) // 2, widest]])
+    mean_width, max_width = area / length, float(widths[widest] * across[widest])
+    # An open segment's direction is its chord's; a ring has none.
+    chord = complex(*((points[-1] - points[0]) * (1, -1)))
+    direction = chord**2 / abs(chord) if chord else 0j
+    fields = {
+        "length": length,
+        "area": area,
+        "mean_width": min(mean_width, max_width),
+        "mean_width_interval": width_interval(mean_width, mean_px, doubt, mean_across, unsure_mean),
+        "max_width": max_width,
+        "max_width_interval": width_interval(max_width, widths[widest], doubt, across[widest], unsure_max),
+        "max_width_at": points[widest].tolist(),
+        "occupancy": area_px / pixels,
+        "orientation": _degrees(direction),
+        "points": points.tolist(),
+        "widths_px": widths.tolist(),
+        "doubt_px": doubt,
+    }
+    return _Measured(fields, direction, length_px, area_px)
+
+
+def width_interval(
+    width: float, width_px: float, doubt_px: float | None, across: float, unsure: float
+) -> Interval | None:
+    """The gauge's error and the scale's are independent. Neither shrinks along a crack: both are mostly bias."""
+    if doubt_px is None:
+        return None
+    below, above = (math.hypot((width_error(width_px) + extra) * across, width * unsure) for extra in (0, doubt_px))
+    return max(width - below, 0), width + above
+
+
+def _degrees(direction: complex) -> float:
+    return round(math.degrees(math.atan2(direction.imag, direction.real)) / 2, 1) % 180
+
+
+def _crack(parts: Sequence[_Measured], confidence: float | None, scaled: bool) -> Crack:
+    segments = [Segment(id=index, **part.fields) for index, part in enumerate(parts, 1)]
+    sums = _summed(segments)
+    too_thin = sum(part.area_px for part in parts) < RESOLVED_PX * sum(part.length_px for part in parts)
+    return Crack(
+        id=0,
+        orientation=_degrees(sum((part.direction for part in parts), 0j)),
+        confidence=confidence,
+        too_thin=too_thin,
+        resolving_mm_per_px=sums["mean_width"] / RESOLVED_PX if too_thin and scaled else None,
+        segments=segments,
+        **sums,
+    )
+
+
+def _summed(parts: Sequence[Sizes]) -> dict[str, Any]:
+    length, area = sum(part.length for part in parts), sum(part.area for part in parts)
+    widest = max(parts, key=lambda part: part.max_width, default=None)
+    means = np.array([np.multiply(p.mean_width_interval, p.length / length) for p in parts if p.mean_width_interval])
+    maxima = np.array([part.max_width_interval for part in parts if part.max_width_interval])
+    return {
+        "length": length,
+        "area": area,
+        "mean_width": min(area / length, widest.max_width) if widest else 0,
+        "mean_width_interval": means.sum(axis=0).tolist() if len(means) else None if parts else (0, 0),
+        "max_width": widest.max_width if widest else 0,
+        "max_width_interval": maxima.max(axis=0).tolist() if len(maxima) else None if parts else (0, 0),
+        "max_width_at": widest.max_width_at if widest else None,
+        "occupancy": sum(part.occupancy for part in parts),
+    }

@@ -1,0 +1,1 @@
+"""Atomic files, our own JSON, and people's tables."""

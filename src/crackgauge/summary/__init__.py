@@ -1,0 +1,1 @@
+"""A survey as every table, export and report sees it."""

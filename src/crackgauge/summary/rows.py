@@ -1,0 +1,81 @@
+"""The rows of the three tables, which CSV, the workbook, GeoJSON and DXF all take their values from."""
+
+from collections.abc import Iterator, Sequence
+
+from crackgauge.results import Crack, Inspection, Sizes
+from crackgauge.summary.entries import Entry, inspected
+
+OutputRow = dict[str, str | float | None]
+"""A column that is left out is empty."""
+
+LENGTHS = ["length", "mean_width", "mean_width_low", "mean_width_high", "max_width", "max_width_low", "max_width_high"]
+_SIZES = [LENGTHS[0], "area", *LENGTHS[1:], "max_width_x", "max_width_y", "occupancy"]
+PHOTO_COLUMNS = ["photo_no", "photo", "status", "message", "cracks", "unit", *_SIZES, "worst_grade"]
+PHOTO_COLUMNS += ["scale_source", "mm_per_px", "scale_uncertainty", "reviewed", "corrections", "notes"]
+CRACK_COLUMNS = ["photo_no", "photo", "crack", "unit", *_SIZES, "orientation", "segments", "standard", "grade"]
+CRACK_COLUMNS += ["worst_grade", "too_thin", "resolving_mm_per_px", "confidence", "origin"]
+SEGMENT_COLUMNS = ["photo_no", "photo", "crack", "segment", "unit", *_SIZES, "orientation"]
+
+
+def _sizes(sizes: Sizes) -> OutputRow:
+    mean, widest, at = (
+        pair or (None, None) for pair in (sizes.mean_width_interval, sizes.max_width_interval, sizes.max_width_at)
+    )
+    values = sizes.length, sizes.area, sizes.mean_width, *mean, sizes.max_width, *widest, *at, sizes.occupancy
+    return dict(zip(_SIZES, values, strict=True))
+
+
+def photo_row(number: int, entry: Entry) -> OutputRow:
+    result = entry.result
+    row: OutputRow = {"photo_no": number, "photo": entry.name, "status": "ok" if result else "failed"}
+    if result:
+        review, worst = result.review, result.worst_grade()
+        row |= {"cracks": len(result.cracks), "unit": result.unit, "worst_grade": worst.name if worst else None}
+        row |= {"reviewed": review.reviewed, "corrections": review.corrections(), "notes": " | ".join(review.notes)}
+        row |= _sizes(result.totals)
+        if scale := result.scale:
+            row |= {"scale_source": scale.source, "mm_per_px": scale.mm_per_px, "scale_uncertainty": scale.uncertainty}
+    return row | {"message": entry.message}
+
+
+def crack_row(number: int, entry: Entry, result: Inspection, crack: Crack) -> OutputRow:
+    grade = crack.grade
+    return {
+        "photo_no": number,
+        "photo": entry.name,
+        "crack": crack.id,
+        "unit": result.unit,
+        **_sizes(crack),
+        "orientation": crack.orientation,
+        "segments": len(crack.segments),
+        "standard": grade.standard if grade else None,
+        "grade": grade.label if grade else None,
+        "worst_grade": grade.name if grade else None,
+        "too_thin": "yes" if crack.too_thin else "no",
+        "resolving_mm_per_px": crack.resolving_mm_per_px,
+        "confidence": crack.confidence,
+        "origin": crack.origin,
+    }
+
+
+def photo_rows(entries: Sequence[Entry]) -> Iterator[OutputRow]:
+    return (photo_row(number, entry) for number, entry in enumerate(entries, 1))
+
+
+def crack_rows(entries: Sequence[Entry]) -> Iterator[OutputRow]:
+    return (crack_row(*photo, crack) for photo in inspected(entries) for crack in photo[2].cracks)
+
+
+def segment_rows(entries: Sequence[Entry]) -> Iterator[OutputRow]:
+    for number, entry, result in inspected(entries):
+        for crack in result.cracks:
+            names: OutputRow = {"photo_no": number, "photo": entry.name, "crack": crack.id, "unit": result.unit}
+            for segment in crack.segments:
+                yield {**names, "segment": segment.id, **_sizes(segment), "orientation": segment.orientation}
+
+
+TABLES = {
+    "cracks": (CRACK_COLUMNS, crack_rows),
+    "photos": (PHOTO_COLUMNS, photo_rows),
+    "segments": (SEGMENT_COLUMNS, segment_rows),
+}
