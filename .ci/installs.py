@@ -39,7 +39,7 @@ def serves_its_page(command):
         try:
             home, token = app.stdout.readline().split()[1].split("?token=")
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            for path in (f"?token={token}", f"{token}/static/app.js", f"{token}/leaflet/index.js"):
+            for path in (f"?token={token}", f"{token}/static/app.js", f"{token}/static/leaflet/leaflet.js"):
                 direct.open(home + path).close()
         finally:
             app.kill()

@@ -21,3 +21,40 @@ def low_light(pixels):
     """A quarter of each grey level, with sensor noise of one level."""
     noise = np.random.default_rng(0).normal(0, 1, pixels.shape)
     return (pixels / 4 + noise).clip(0, 255).round().astype(np.uint8)
+
+
+def _as_a_camera_stores_it(pixels):
+    """A sensor's noise and JPEG come after the lens, and are sharp."""
+    noise = np.random.default_rng(0).standard_normal(pixels.shape[:2], np.float32)[..., None] * 1.5
+    return cv2.imdecode(cv2.imencode(".jpg", cv2.convertScaleAbs(np.maximum(pixels + noise, 0)))[1], cv2.IMREAD_COLOR)
+
+
+def out_of_focus(sigma):
+    return lambda pixels: _as_a_camera_stores_it(cv2.GaussianBlur(pixels, (0, 0), sigma))
+
+
+def shaken(length):
+    def change(pixels):
+        angle, path = (
+            np.random.default_rng(int(pixels[::9, ::9].sum())).uniform(0, np.pi),
+            np.zeros((length,) * 2, np.float32),
+        )
+        for step in np.linspace(-0.5, 0.5, 8 * length) * (length - 1):
+            path[round(length // 2 + step * np.sin(angle)), round(length // 2 + step * np.cos(angle))] += 1
+        return _as_a_camera_stores_it(cv2.filter2D(pixels, -1, path / path.sum()))
+
+    return change
+
+
+def reshot(pixels, seed):
+    """Turned, zoomed, relit and slightly blurred; also the matrix that moves its points, and the zoom."""
+    rng, size = np.random.default_rng(seed), np.array(pixels.shape[1::-1])
+    zoom = rng.uniform(0.8, 1.25)
+    matrix = cv2.getRotationMatrix2D((size / 2).tolist(), rng.uniform(-15, 15), zoom)
+    canvas = np.rint(np.abs(matrix[:, :2]) @ size).astype(int)
+    matrix[:, 2] += (canvas - size) / 2
+    shot = cv2.warpAffine(pixels, matrix, canvas, flags=cv2.INTER_CUBIC, borderValue=cv2.mean(pixels))
+    light = (255 * (rng.uniform(0.75, 1.15) * np.linspace(0, 1, 256) ** rng.uniform(0.85, 1.15)).clip(0, 1)).astype(
+        np.uint8
+    )
+    return _as_a_camera_stores_it(cv2.GaussianBlur(cv2.LUT(shot, light), (0, 0), rng.uniform(0.3, 0.8))), matrix, zoom

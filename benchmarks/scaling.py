@@ -96,15 +96,21 @@ def cluster(photos, small, work):
             folder = repeated(source, count, work / str(count))
             here, there = (fresh_inspect(folder, work / "out", *how).seconds for how in ([], ["--scheduler", address]))
             print(f"{count} photos: {here:.1f} s locally, {there:.1f} s on two Dask workers")
-        # With nothing to do, all that is left is what the scheduler and this machine spend on a photo.
-        idle = command("inspect", folder, "-o", work / "out", "--scheduler", address).seconds
-        print(f"Overhead: {1000 * (there - here) / count:.1f} ms a photo, {1000 * idle / count:.1f} ms if it is done")
+        print(f"Overhead: {1000 * (there - here) / count:.1f} ms a photo")
 
 
 def _survey_of_500(photos, work):
     folder = repeated(photos, 500, work / "500")
     (work / "scales.csv").write_text("photo,mm_per_px\n" + "".join(f"{path.name},0.1\n" for path in pictures(folder)))
     return fresh_inspect(folder, work / "survey-500", *SCALED, work / "scales.csv").seconds
+
+
+def rescaling(photos, small, work):
+    folder = repeated(photos, 100, work / "100")
+    first = fresh_inspect(folder, work / "out", "--mm-per-px", 0.1).seconds
+    os.sync()
+    again = command("inspect", folder, "-o", work / "out", "--mm-per-px", 0.2).seconds
+    print(f"100 photos: inspected in {first:.1f} s; given another scale in {again:.1f} s, {again / first:.2f} x that")
 
 
 def exports(photos, small, work):
@@ -137,7 +143,7 @@ def review(photos, small, work):
 
         timed("List of 500", lambda: page.goto(address), "document.querySelectorAll('#photos button').length === 500")
         page.wait_for_selector("#map[data-loaded]")
-        name = next(path.name for path in pictures(work / "500")[100:] if path.stat().st_size == largest.stat().st_size)
+        name = f"{int(largest.stem) + 24 * len(pictures(photos)):04}.jpg"
         row = page.locator("#photos button", has_text=name)
         row.scroll_into_view_if_needed()
         title = f"Photo of {read_photo(largest).grey.size / 1e6:.0f} MP"
@@ -183,5 +189,5 @@ def commands(photos, small, work):
 
 
 if __name__ == "__main__":
-    parts = start_up, small_photos, many_photos, gigapixel, cluster, exports, review, commands
+    parts = start_up, small_photos, many_photos, gigapixel, cluster, rescaling, exports, review, commands
     run_parts(__doc__, ["PHOTOS", "SET", "WORK"], *parts)

@@ -14,7 +14,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import onnxruntime
-from timing import command, pictures
+from timing import command, pictures, repeated
 
 import crackgauge
 from crackgauge.detect.detector import DEFAULT_METHOD, load_detector
@@ -87,4 +87,6 @@ if __name__ == "__main__":
     parser.add_argument("--method", nargs="+", default=[DEFAULT_METHOD])
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
-    main(arguments.photos, arguments.peers, arguments.method, arguments.rounds)
+    with tempfile.TemporaryDirectory() as scratch:
+        dozen = repeated(arguments.photos, max(12, len(pictures(arguments.photos))), Path(scratch, "photos"))
+        main(dozen, arguments.peers, arguments.method, arguments.rounds)

@@ -1,6 +1,5 @@
 """Timing a command as a user runs it, and the folders of photos that it is timed on."""
 
-import itertools
 import shutil
 import subprocess
 import sys
@@ -11,7 +10,8 @@ from dataclasses import dataclass
 import psutil
 from PIL import Image
 
-from crackgauge.photo.read import is_picture
+from crackgauge.photo.read import is_picture, read_photo
+from crackgauge.render.overlay import encode_jpeg
 
 
 @dataclass
@@ -52,9 +52,12 @@ def megapixels(folder):
 
 
 def repeated(folder, count, into):
-    """A folder of so many photos: those of `folder`, copied again and again."""
+    """So many different photos: those of `folder`, each time less another row, since a copy would count once."""
     if not into.exists():
         into.mkdir(parents=True)
-        for number, path in zip(range(count), itertools.cycle(pictures(folder))):
-            shutil.copyfile(path, into / f"{number:04}{path.suffix}")
+        paths = pictures(folder)[:count]
+        for first, path in enumerate(paths):
+            pixels = read_photo(path).pixels
+            for rows, number in enumerate(range(first, count, len(paths))):
+                (into / f"{number:04}.jpg").write_bytes(encode_jpeg(pixels[rows:], quality=90))
     return into

@@ -25,7 +25,8 @@ import crackgauge
 from crackgauge import pipeline
 from crackgauge.cli import app
 from crackgauge.datasets.layouts import open_dataset
-from crackgauge.gauge import profiles
+from crackgauge.gauge import tuning
+from crackgauge.gauge.widths import Readings
 from crackgauge.trace.centre_lines import trace
 from crackgauge.trace.skeleton_pixels import SkeletonPixels
 
@@ -55,7 +56,7 @@ def measure_profiles(rows, calibration, gauge="profile", tight=False):
         photo = np.tile(padded.round().astype(np.uint8), (128, 1))
         mask = np.zeros(photo.shape, bool)
         mask[:, len(padded) // 2 - 5 : len(padded) // 2 + 6] = True
-        with mock.patch.object(profiles, "CALIBRATION", calibration):
+        with mock.patch.object(tuning, "CALIBRATION", calibration):
             (crack,) = crackgauge.inspect(photo, mask=tightened(photo, mask) if tight else mask, gauge=gauge).cracks[:1]
         sizes.append((crack.mean_width, *(crack.mean_width_interval or (0, 0))))
     return np.array(sizes)
@@ -70,12 +71,12 @@ def fit(terms, truth):
     ):
         held = np.abs(widths - truth) <= error + share * widths
         if held[thin].mean() >= THIN_COVERAGE and held[~thin].mean() >= WIDE_COVERAGE:
-            return profiles.Calibration(gain, offset, error, share)
+            return tuning.Calibration(gain, offset, error, share)
     raise RuntimeError("no interval covers the references")
 
 
 def real_profiles(data):
-    rows, shipped = read_table(data / "width_profiles.csv"), profiles.CALIBRATION
+    rows, shipped = read_table(data / "width_profiles.csv"), tuning.CALIBRATION
     truth = np.array([float(row["width_px"]) for row in rows])
     # A width is linear in the two constants, so three runs give its terms.
     base, with_gain, with_offset = (
@@ -148,7 +149,7 @@ def both_gauges(data):
     """Mean absolute errors, on the same loose masks; and with masks cut from the photo at half the crack's depth."""
     rows, bands = read_table(data / "width_profiles.csv"), read_table(data / "phantoms" / "truth.csv")
     for gauge, tight in (("profile", False), ("pixel-count", False), ("pixel-count", True)):
-        widths = measure_profiles(rows, profiles.CALIBRATION, gauge, tight)[:, 0]
+        widths = measure_profiles(rows, tuning.CALIBRATION, gauge, tight)[:, 0]
         errors = []
         for true in bands:
             photo, mask = (
@@ -239,8 +240,12 @@ def gauging_time(data):
 
         return call
 
-    steps = {name: timed(getattr(pipeline, name)) for name in ("trace", "gauge", "cut_segments", "size_cracks")}
-    with mock.patch.multiple(pipeline, **steps), tempfile.TemporaryDirectory() as survey:
+    steps = {name: timed(getattr(pipeline, name)) for name in ("trace", "read_along", "cut_segments", "linked")}
+    with (
+        mock.patch.multiple(pipeline, **steps),
+        mock.patch.object(Readings, "gauged", timed(Readings.gauged)),
+        tempfile.TemporaryDirectory() as survey,
+    ):
         start = time.perf_counter()
         for photo in (data / "photos").iterdir():  # one at a time, which keeps the work in this process
             app(["inspect", str(photo), "-o", f"{survey}/{photo.stem}"], standalone_mode=False)

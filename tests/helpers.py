@@ -4,6 +4,8 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import scenes
@@ -124,3 +126,31 @@ def dask_cluster(folder):
         with Client(address) as client:
             client.wait_for_workers(2, timeout=60)
         yield address, workers
+
+
+class KilledError(BaseException):
+    """No handler of ordinary errors sees it."""
+
+
+@contextmanager
+def killed_after(steps):
+    """As if the process were killed once it has replaced, renamed or deleted so many files."""
+    left = [steps]
+
+    def dying(original):
+        def call(*arguments, **options):
+            left[0] -= 1
+            if left[0] < 0:
+                raise KilledError
+            return original(*arguments, **options)
+
+        return call
+
+    with mock.patch.multiple(Path, **{name: dying(getattr(Path, name)) for name in ("replace", "rename", "unlink")}):
+        yield
+
+
+def two_cracks(seed=0):
+    """A small photo of a wide and a thin crack, unlike that of any other seed, and its mask."""
+    covered = sum(scenes.cover(scenes.straight(130, 0, (80, y)), width, (120, 160)) for y, width in ((30, 8), (90, 3)))
+    return scenes.photograph(covered, seed=seed), scenes.loose(covered)

@@ -88,3 +88,31 @@ def map_cracking(cells, size=60, seed=0):
         borders, [np.rint(facet).astype(np.int32) for facet in patches.getVoronoiFacetList([])[0]], True, 1, 2
     )
     return borders.astype(float)
+
+
+def wandering(start, end, seed=0, roughness=1):
+    """A line with a crack's corners."""
+    start, end = np.array(start, float), np.array(end, float)
+    count = max(int(np.hypot(*(end - start)) / (12 * roughness)), 3)
+    drift = np.cumsum(np.random.default_rng(seed).normal(0, 3 * roughness, count))
+    drift -= np.linspace(drift[0], drift[-1], count)
+    aside = (end - start)[::-1] * (1, -1) / np.hypot(*(end - start))
+    line = polyline(*(np.linspace(start, end, count) + drift[:, None] * aside))
+    return cv2.blur(line, (1, int(24 * roughness) | 1), borderType=cv2.BORDER_REPLICATE)
+
+
+def on_concrete(covered, seed=0):
+    """With the mottling and grain that a detector expects."""
+    rng = np.random.default_rng(seed)
+    layers = (cv2.GaussianBlur(rng.normal(size=covered.shape), (0, 0), size) for size in (1, 6))
+    wall = WALL + sum(4 * layer / layer.std() for layer in layers)
+    return photograph(covered, wall=wall, crack=30, seed=seed)
+
+
+def trunk_with_twigs(width, spacing, seed=0, shape=(700, 1300)):
+    rng, trunk = np.random.default_rng(seed), wandering((-40, 330), (shape[1] + 40, 380), seed, width / 8)
+    covered = cover(trunk, width, shape)
+    for number, root in enumerate(trunk[4 * spacing :: 4 * spacing]):
+        tip = root + np.array([rng.uniform(-60, 60), (-1) ** number * rng.uniform(130, 220)])
+        covered = np.maximum(covered, cover(wandering(root, tip, seed + number), 3, shape))
+    return covered

@@ -5,33 +5,9 @@ import crackgauge
 
 PACKAGE = Path(crackgauge.__file__).parent
 LAYERS = [
-    "__main__",
-    "cli",
-    "__init__",
-    "api",
-    "review",
-    "training",
-    "evaluation",
-    "datasets",
-    "survey",
-    "export",
-    "corrections",
-    "pipeline",
-    "locating",
-    "processes",
-    "grading",
-    "scale",
-    "measure",
-    "detect",
-    "photo",
-    "results",
-    "figures",
-    "tiling",
-    "table_file",
-    "stored",
-    "files",
-    "errors",
-    "version",
+    *["__main__", "cli", "__init__", "review", "api", "training", "evaluation", "datasets", "survey"],
+    *["report", "export", "summary", "render", "corrections", "pipeline", "sizes", "scale", "gauge", "trace"],
+    *["detect", "photo", "storage", "results", "errors", "version"],
 ]
 
 

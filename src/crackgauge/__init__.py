@@ -12,9 +12,11 @@ from crackgauge.errors import CrackgaugeError, PhotoError, UsageError
 from crackgauge.version import __version__
 
 if TYPE_CHECKING:
-    from crackgauge.api import Result, inspect
+    from crackgauge.api.photo import Result, inspect
+    from crackgauge.api.survey import Survey
     from crackgauge.results import Crack, Inspection, Scale, Segment
     from crackgauge.scale.sources import Distance, LaserRange, Marker, PixelSize, Rectangle, TwoPoints
+    from crackgauge.summary.entries import ReportOptions
 
 __all__ = [
     "Crack",
@@ -26,9 +28,11 @@ __all__ = [
     "PhotoError",
     "PixelSize",
     "Rectangle",
+    "ReportOptions",
     "Result",
     "Scale",
     "Segment",
+    "Survey",
     "TwoPoints",
     "UsageError",
     "__version__",
@@ -40,5 +44,7 @@ def __getattr__(name: str) -> object:
     """The library is imported at first use, so that `crackgauge --help` is quick."""
     if name not in __all__:
         raise AttributeError(f"module 'crackgauge' has no attribute {name!r}")
-    modules = (import_module(f"crackgauge.{module}") for module in ("results", "scale.sources", "api"))
+    modules = (
+        import_module(f"crackgauge.{module}") for module in ("results", "scale.sources", "api.photo", "api.survey")
+    )
     return next(getattr(module, name) for module in modules if hasattr(module, name))

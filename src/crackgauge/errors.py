@@ -32,6 +32,17 @@ class DamagedFileError(CrackgaugeError):
     """A file that crackgauge stored is cut short, or was edited into something else."""
 
 
+class NewerFormatError(UsageError):
+    """A file was written by a later crackgauge."""
+
+
+class StaleError(UsageError):
+    """A correction was made on an older state of its photo."""
+
+    def __init__(self) -> None:
+        super().__init__("this photo was changed elsewhere, so your last step was not saved; it is shown anew")
+
+
 class SurveyBusyError(UsageError):
     """Another run is writing to the survey folder."""
 

@@ -58,6 +58,10 @@ class Segment(Sizes):
     widths_px: list[float] = Field(repr=False)
     doubt_px: float | None
     """How much wider it would be, on average, if it were pale inside rather than blurred. Part of the intervals."""
+    bias_px: float | None = None
+    """Half the 90 % interval of the gauge's error that is the same all along it, and so does not average out."""
+    scatter_px: float | None = None
+    """The standard deviation of single readings about its widths. None where it is hidden, and so was not read."""
 
 
 class Grade(_Record):
@@ -77,9 +81,12 @@ class Crack(Sizes):
     """A connected network of segments."""
 
     id: int
+    """Its number in the photo. No correction changes it, nor does a new model that finds the crack again."""
+    rank: int = Field(default_factory=lambda crack: crack.get("id", 0))
+    """Its place in the photo by maximum width, from 1 for the widest."""
     orientation: float
     confidence: float | None
-    """The detector's mean probability along it. It ranks cracks and is no calibrated chance. None for a given mask."""
+    """The chance that it is a crack. None where no verifier has judged it."""
     too_thin: bool
     """Its mean width is under two pixels, so it is read from its darkness alone."""
     resolving_mm_per_px: float | None
@@ -87,7 +94,18 @@ class Crack(Sizes):
     grade: Grade | None = None
     origin: Origin = "detected"
     """A person cut or extended an "edited" crack, and drew the whole of a "drawn" one."""
+    junctions: list[Point] = []
+    """Where three or more of its segments meet."""
     segments: list[Segment]
+
+
+class Candidate(_Record):
+    """Something that was found and is not counted. A person can still draw it in."""
+
+    reason: str
+    confidence: float | None
+    max_width_px: float
+    lines: list[list[Point]] = Field(repr=False)
 
 
 class Georeference(_Record):
@@ -101,6 +119,7 @@ class PhotoInfo(_Record):
     width: int
     height: int
     path: str | None = None
+    """The file's name; in a survey, the photo's name there."""
     sha256: str | None = None
     content: str | None = None
     """A fingerprint of the pixels, which an edit of the metadata leaves as it is."""
@@ -109,6 +128,14 @@ class PhotoInfo(_Record):
     position: Point | None = None
     """The camera's longitude and latitude."""
     georeference: Georeference | None = None
+    taken: str | None = None
+    """When, by the camera's clock, in ISO 8601."""
+    element: str = ""
+    """The part of the structure that it shows."""
+    quality: str = ""
+    """Why it is not fit to measure; empty if it is."""
+    blur_px: float | None = None
+    """The standard deviation of its blur; 0 where it has no edge to tell."""
 
     @property
     def surface_px(self) -> int:
@@ -116,7 +143,10 @@ class PhotoInfo(_Record):
 
     def shows(self, sha256: str | None, content: str | None) -> bool:
         """Whether it is the file, or else the pixels, with these fingerprints."""
-        return self.sha256 == sha256 or (content is not None and self.content == content)
+        if not (content and self.content) or self.sha256 == sha256:
+            return self.sha256 == sha256
+        # A fingerprint of format 1 is the start of today's.
+        return content.startswith(self.content) or self.content.startswith(content)
 
 
 class Review(_Record):
@@ -141,12 +171,14 @@ class ModelInfo(_Record):
     sha256: str
     threshold: float
     sensitivity: float = 0.5
+    verifier: str | None = None
+    """The SHA-256 of the network that took the second look."""
 
 
 class Inspection(_Record):
     """The cracks of one photo, widest first."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     version: str = __version__
     photo: PhotoInfo
     model: ModelInfo | None
@@ -158,6 +190,7 @@ class Inspection(_Record):
     """Why a source of scale that was asked for did not apply."""
     totals: Sizes
     cracks: list[Crack]
+    set_aside: list[Candidate] = Field([], repr=False)
     review: Review = Review()
 
     def worst_grade(self) -> Grade | None:
@@ -170,14 +203,5 @@ class Inspection(_Record):
             crack.model_copy(update={"segments": [segment.model_copy(update=bare) for segment in crack.segments]})
             for crack in self.cracks
         ]
-        return self.model_copy(update={"cracks": cracks})
-
-
-class _BareCrack(Crack):
-    segments: list[Segment] = Field([], validation_alias="unread")
-
-
-class BareInspection(Inspection):
-    """An inspection that is read without its segments, which is several times quicker."""
-
-    cracks: list[_BareCrack]  # type: ignore[assignment]
+        set_aside = [candidate.model_copy(update={"lines": []}) for candidate in self.set_aside]
+        return self.model_copy(update={"cracks": cracks, "set_aside": set_aside})

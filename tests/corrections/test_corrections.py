@@ -3,16 +3,17 @@ from contextlib import suppress
 import numpy as np
 import pytest
 import scenes
-from helpers import geotagged, run, save, stored, table
+from helpers import run, save, stored, table
 from hypothesis import given
 from hypothesis import strategies as st
 
 import crackgauge
-from crackgauge.corrections.apply import corrected
-from crackgauge.corrections.edits import Exclude, MarkReviewed, Note, fingerprint
+from crackgauge.corrections import apply
+from crackgauge.corrections.edits import Corrections, Exclude, MarkReviewed, Note, fingerprint
 from crackgauge.corrections.from_pointing import drawing, rejection, scaling
+from crackgauge.gauge.detections import Detections
 from crackgauge.photo.read import read_photo
-from crackgauge.survey.folder import SurveyFolder
+from crackgauge.scale.sources import PhotoScale
 
 WIDE, THIN = scenes.cover(scenes.straight(300, 0, (200, 100)), 10), scenes.cover(scenes.straight(300, 0, (200, 300)), 4)
 PHOTO = scenes.photograph(WIDE + THIN)
@@ -26,6 +27,10 @@ def found(covered, margin=3, **options):
 BOTH = found(WIDE + THIN)
 
 
+def corrected(result, edits):
+    return apply.corrected(Detections.of(result), PhotoScale.of(result), Corrections(edits=edits))
+
+
 def sizes(result):
     return [size for crack in result.cracks for size in (crack.length, crack.mean_width)]
 
@@ -35,7 +40,7 @@ def test_a_rejection_holds_for_another_detection_of_the_same_crack():
     for other in (BOTH, found(np.roll(WIDE, 2, axis=0) + THIN, margin=6)):
         result = corrected(other, edits)
         assert sizes(result) == pytest.approx([300, 4], rel=0.1)
-        assert (result.cracks[0].id, result.totals.length) == (1, result.cracks[0].length)
+        assert (result.cracks[0].id, result.totals.length) == (2, result.cracks[0].length)
 
 
 def test_a_rejection_spares_a_real_crack_that_a_later_model_joins_to_it():
@@ -87,7 +92,7 @@ def test_a_scale_by_hand_beats_that_of_the_command_line():
 
 
 def test_a_review_is_outdated_by_other_detections_but_not_by_a_scale():
-    edits = [MarkReviewed(detections=fingerprint(BOTH))]
+    edits = [MarkReviewed(detections=fingerprint(Detections.of(BOTH)))]
     states = [corrected(each, edits).review.reviewed for each in (found(WIDE + THIN, mm_per_px=2), found(WIDE))]
     assert states == ["yes", "outdated"]
 
@@ -104,6 +109,7 @@ def test_any_edits_give_a_valid_result(steps):
             edits.append(made[kind]() if kind in made else rejection(result.cracks[0]))
         result = corrected(BOTH, edits)
     assert crackgauge.Inspection.model_validate_json(result.model_dump_json()).cracks == result.cracks
+    assert len({crack.id for crack in result.cracks}) == len(result.cracks)
     assert result.totals.length == pytest.approx(sum(part.length for crack in result.cracks for part in crack.segments))
 
 
@@ -113,10 +119,9 @@ def survey(tmp_path, monkeypatch):
     save(tmp_path / "in/a.png", PHOTO)
     save(tmp_path / "masks/a.png", scenes.loose(WIDE + THIN))
     inspect()
-    folder = SurveyFolder(tmp_path / "out")
-    detections = folder.detections("a.png")
-    folder.correct("a.png", detections.photo, lambda _: [rejection(detections.cracks[0]), Note(text="=seen")])
-    return folder.root
+    survey = crackgauge.Survey("out")
+    survey.correct("a.png", lambda _: [rejection(survey.result("a.png").cracks[0]), Note(text="=seen")])
+    return survey.folder.root
 
 
 def inspect(*paths):
@@ -133,25 +138,29 @@ def test_every_command_applies_them_and_the_detections_stay(survey):
     assert len(stored(survey, "a.png")["cracks"]) == 2
 
 
-def test_they_follow_a_photo_to_a_new_name_and_through_new_metadata(survey, tmp_path):
-    save(tmp_path / "in/a.png", PHOTO, exif=geotagged())
-    save(tmp_path / "more/a.png", PHOTO)
-    inspect("in", "more")
-    assert [(row["photo"], row["cracks"]) for row in table(survey / "photos.csv")] == [
-        ("in/a.png", "1"),
-        ("more/a.png", "2"),
-    ]
+def test_drawn_and_cut_cracks_keep_their_numbers_when_an_earlier_step_is_undone(survey):
+    opened = crackgauge.Survey(survey)
+    for edit in (
+        Exclude(polygon=[(100, 280), (130, 280), (130, 320), (100, 320)]),
+        drawing(PICTURE, [(50, 104), (350, 97)], 15),
+    ):
+        opened.correct("a.png", lambda edits, edit=edit: [*edits, edit])
+    lengths = {crack.id: crack.length for crack in opened.result("a.png").cracks}
+    assert lengths == pytest.approx({2: 220, 3: 50, 4: 300}, abs=6)
+    undone = opened.correct("a.png", lambda edits: [edit for edit in edits if edit.kind != "exclude"])
+    assert [(crack.id, crack.rank) for crack in undone.result.cracks] == [(4, 1), (2, 2)]
 
 
 def test_they_are_kept_but_not_applied_to_another_picture(survey, tmp_path):
-    before = (survey / "corrections/a.png.json").read_bytes()
-    save(tmp_path / "in/a.png", scenes.photograph(WIDE + THIN, seed=1))
-    assert "not applied" in inspect().stderr
-    assert len(table(survey / "cracks.csv")) == 2 and (survey / "corrections/a.png.json").read_bytes() == before
+    save(tmp_path / "in/b.png", scenes.photograph(WIDE + THIN, seed=1))
+    save(tmp_path / "masks/b.png", scenes.loose(WIDE + THIN))
+    inspect()
+    (survey / "corrections/a.png.json").rename(survey / "corrections/b.png.json")
+    assert "not applied" in inspect().stderr and len(table(survey / "cracks.csv")) == 4
 
 
 @pytest.mark.parametrize(
-    ("text", "status", "cause"), [('{"format":1,"edi', 1, "damaged"), ('{"format":2}', 2, "newer")]
+    ("text", "status", "cause"), [('{"format":1,"edi', 1, "damaged"), ('{"format":3}', 1, "newer")]
 )
 def test_corrections_that_cannot_be_read_are_never_passed_over(survey, text, status, cause):
     (survey / "corrections/a.png.json").write_text(text)

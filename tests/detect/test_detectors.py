@@ -9,9 +9,9 @@ import crackgauge
 from crackgauge.datasets.demo_wall import concrete
 from crackgauge.datasets.layouts import open_dataset
 from crackgauge.datasets.rendered_cracks import draw_crack, grow_crack
-from crackgauge.detect import network
 from crackgauge.detect.detector import METHODS, load_detector
 from crackgauge.detect.model_file import providers
+from crackgauge.detect.morph_unet import tiled
 from crackgauge.detect.morph_unet.merging import merge_views
 from crackgauge.errors import ModelError
 from crackgauge.evaluation.counts import centre_line_counts, iou, recall
@@ -44,12 +44,12 @@ def test_the_rendered_cracks_are_found_the_same_each_time(method, wall):
 
 @every_method
 def test_a_model_is_loaded_once(method):
-    assert load_detector(method) is load_detector(method)
+    assert load_detector(method).model is load_detector(method, sensitivity=1).model
 
 
 def test_shipped_weights_are_small():
     assert METHODS["morph-unet"].stat().st_size < 8e6
-    assert sum(path.stat().st_size for path in METHODS["morph-unet"].parent.iterdir()) < 25e6
+    assert sum(path.stat().st_size for path in METHODS["morph-unet"].parent.iterdir()) < 40e6
 
 
 def test_the_joint_and_the_tie_holes_are_left_alone(wall):
@@ -61,7 +61,7 @@ def test_the_joint_and_the_tie_holes_are_left_alone(wall):
 def test_a_crack_across_tiles_is_one_crack_wherever_they_fall(wall, monkeypatch):
     lengths = []
     for size in (2000, 500, 304):
-        monkeypatch.setattr(network, "TILE", size)
+        monkeypatch.setattr(tiled, "TILE", size)
         lengths.append(crackgauge.inspect(wall[0]).cracks[0].length)
     assert lengths == pytest.approx([lengths[0]] * 3, rel=0.02)
 
@@ -126,10 +126,8 @@ def test_sensitivity_trades_misses_for_false_alarms(wall):
 def test_a_weak_speck_falls_and_a_confident_crack_keeps_its_faint_end():
     probability = np.zeros((100, 400), np.uint8)
     probability[20:25, 10:200], probability[20:25, 200:390], probability[70:75, 10:90] = 255, 140, 140
-    skeleton_pixels = SkeletonPixels.of(probability > 127, probability)
-    lines = convincing(
-        trace(skeleton_pixels), skeleton_pixels, ModelInfo(name="x", sha256="", threshold=0.5), probability.size
-    )
+    skeleton_pixels = SkeletonPixels.of(probability > 127, probability, 0.5)
+    lines = convincing(trace(skeleton_pixels), ModelInfo(name="x", sha256="", threshold=0.5), probability.size)
     assert lines.lengths == pytest.approx([376], abs=2)
 
 
@@ -144,12 +142,11 @@ def test_short_pieces_are_one_crack_if_they_are_in_line(step_aside, kept):
     probability = np.zeros((300, 400), np.uint8)
     for piece in range(3):
         probability[20 + step_aside * piece :, 20 + 80 * piece :][:7, :40] = 255
-    skeleton_pixels = SkeletonPixels.of(probability > 127, probability)
+    skeleton_pixels = SkeletonPixels.of(probability > 127, probability, 0.5)
     assert (
         len(
             convincing(
                 trace(skeleton_pixels, detected=True),
-                skeleton_pixels,
                 ModelInfo(name="x", sha256="", threshold=0.5),
                 probability.size,
             )

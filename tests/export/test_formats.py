@@ -51,7 +51,7 @@ def survey(tmp_path_factory):
     for name, pixels in (
         ("ring", scenes.photograph(ring)),
         ("sound", scenes.photograph(0 * ring)),
-        ("unscaled", photo),
+        ("unscaled", band(width=12, seed=1)[0]),
     ):
         save(root / f"in/{name}.png", pixels)
     for name, pixels in masks.items():
@@ -211,12 +211,12 @@ def test_no_position_reaches_a_picture(survey):
 def test_export_grades_anew_without_a_detector_or_the_photos(survey, tmp_path, monkeypatch):
     copy = shutil.copytree(survey, tmp_path / "copy")
     record = json.loads((copy / "survey.json").read_bytes())
-    for listed in record["photos"].values():
+    for listed in record["photos"]:
         listed["places"] = ["gone"]
     (copy / "survey.json").write_text(json.dumps(record))
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     done = run("export", copy, "--to", "PDF, xlsx", "--standard", "aashto-reinforced")
-    assert "out of date" in done.stdout and "Not written" not in done.stderr
+    assert "Out of date" in done.stdout and "Not written" not in done.stderr
     assert stored(copy, "ring.png")["cracks"][0]["grade"]["label"] == "CS2"
     assert {row["worst_grade"] for row in table(copy / "cracks.csv")} == {"CS2", "CS3", ""}
     assert html.escape(TITLE[:12]) in (copy / "report.html").read_text("utf-8")
@@ -234,12 +234,10 @@ def test_a_survey_without_cracks_has_every_export(tmp_path):
 
 def test_work_in_an_exported_folder_is_not_replaced(survey, tmp_path):
     copy = shutil.copytree(survey, tmp_path / "copy")
-    (copy / "coco/made-by-crackgauge.txt").unlink()
     edited = next((copy / "labelme").glob("*.json"))
     edited.write_text("mine")
-    os.utime(edited, (edited.stat().st_mtime + 600,) * 2)
     done = run("export", copy, "--to", "coco,labelme")
-    assert "no export of crackgauge" in done.stderr and "was changed after" in done.stderr
+    assert "was changed after" in done.stderr and done.stdout.count("Written") == 1
     assert edited.read_text() == "mine"
 
 
@@ -252,10 +250,11 @@ def test_wrong_calls(tmp_path, options, cause):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only text in names")
-def test_many_photos_with_the_oddest_names(tmp_path):
+def test_many_photos_with_the_oddest_names(tmp_path, monkeypatch):
+    monkeypatch.setattr("crackgauge.survey.update._MANY_PHOTOS", 20)
     names = [os.fsdecode(b"S\xfcd"), "a\\b", "new\nline", '%%d ^J "q" {x} 100%', "x" * 200, *map(str, range(16))]
-    for name in names:
-        for folder, pixels in zip(("in", "masks"), band(100), strict=True):
+    for seed, name in enumerate(names):
+        for folder, pixels in zip(("in", "masks"), band(100, seed=seed), strict=True):
             save(tmp_path / folder / f"{name}.png", pixels[100:300, 100:300])
     options = "--masks", tmp_path / "masks", "--export", ALL, "--project", "<r><t>x</r>"
     done = run("inspect", tmp_path / "in", "-o", tmp_path / "out", *options)

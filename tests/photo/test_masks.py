@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
-from helpers import exif, save
+from helpers import band, exif, save
 from PIL import Image
 
+import crackgauge
 from crackgauge.errors import PhotoError
 from crackgauge.photo.masks import fit_mask, read_mask
 from crackgauge.photo.read import Photo, read_photo
@@ -77,3 +78,13 @@ def test_where_the_photo_does_not_tell_which_way_the_mask_is_refused(tmp_path):
     photo = read_photo(save(tmp_path / "a.png", ONES * 0 + 99, exif=exif(3)))
     with pytest.raises(PhotoError, match="orientation"):
         fit_mask(LABEL, photo)
+
+
+@pytest.mark.parametrize(("background", "crack"), [(0, 255), (255, 0), (1, 2), (0, 1)])
+def test_a_file_and_an_array_follow_one_rule(tmp_path, background, crack):
+    photo, mask = band()
+    levels = np.where(mask, crack, background).astype(np.uint8)
+    lengths = [
+        crackgauge.inspect(photo, mask=each).totals.length for each in (levels, save(tmp_path / "m.png", levels))
+    ]
+    assert lengths == pytest.approx([300, 300], abs=3)

@@ -8,7 +8,7 @@ from helpers import band, geotiff, run, save, stored
 from pyproj import Transformer
 
 import crackgauge
-from crackgauge.photo import mosaic, picture
+from crackgauge.photo import mosaic, opening
 
 PHOTO, MASK = band()
 DEGREE_NORTH, DEGREE_EAST = 111_412.3, 55_800.0  # metres at 60 degrees north, from the tables for WGS 84
@@ -17,7 +17,7 @@ MERCATOR = Transformer.from_crs(4326, 3857, always_xy=True).transform(9, 45)
 
 @pytest.fixture
 def in_pieces(monkeypatch):
-    monkeypatch.setattr(picture, "WHOLE_PIXELS", 0)
+    monkeypatch.setattr(opening, "WHOLE_PIXELS", 0)
     for name, value in (("PIECE", 432), ("ALIGN", 144), ("OVERVIEW_SIDE", 500)):
         monkeypatch.setattr(mosaic, name, value)
 
@@ -70,12 +70,12 @@ def test_cracks_join_across_windows(tmp_path, wall, in_pieces, depth):
     with rasterio.open(tmp_path / "out/photos/a.tif.mask.tif") as mask, rasterio.open(path) as source:
         assert mask.profile["tiled"] and (mask.crs, mask.transform) == (source.crs, source.transform)
         assert ((mask.read(1) > 0) != whole.mask()).sum() < 0.08 * whole.mask().sum()
-    assert picture.read_photo(tmp_path / "out/photos/a.tif.overlay.jpg").shape == (300, 450)
+    assert opening.read_photo(tmp_path / "out/photos/a.tif.overlay.jpg").shape == (300, 450)
 
 
 @pytest.mark.parametrize("limit", [0, 10**9])
 def test_a_mosaic_takes_a_mask(tmp_path, wall, in_pieces, monkeypatch, limit):
-    monkeypatch.setattr("crackgauge.trace.locating.MAX_PIXELS", limit)
+    monkeypatch.setattr("crackgauge.photo.mask_pieces.MAX_PIXELS", limit)
     mask = geotiff(tmp_path / "mask.tif", wall[1].astype(np.uint8))
     result = crackgauge.inspect(geotiff(tmp_path / "a.tif", wall[0]), mask=mask, mm_per_px=1)
     assert result.totals.area == pytest.approx(crackgauge.inspect(wall[0], mask=wall[1]).totals.area, rel=0.01)

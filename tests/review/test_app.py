@@ -9,10 +9,9 @@ from PIL import Image
 from starlette.testclient import TestClient
 
 from crackgauge.datasets.layouts import open_dataset
-from crackgauge.photo import picture
+from crackgauge.photo import opening
 from crackgauge.review import guard
 from crackgauge.review.app import create_app
-from crackgauge.survey.folder import SurveyFolder
 
 PHOTO, MASK = band()
 HOME = "http://127.0.0.1:8123"
@@ -30,7 +29,7 @@ def site(tmp_path):
 
 
 def client_for(folder):
-    return TestClient(create_app(SurveyFolder(folder), "T", 8123), f"{HOME}/T")
+    return TestClient(create_app(folder, "T", 8123), f"{HOME}/T")
 
 
 @pytest.fixture
@@ -88,7 +87,7 @@ def test_cross_site_writes_are_refused(app, site, headers):
         "/tile?name=../../masks/a.png&level=0&column=0&row=0",
         "/download?name=../secret.json",
         "/static/%2e%2e/app.py",
-        "/leaflet/..%2f__init__.py",
+        "/static/leaflet/..%2f..%2f__init__.py",
     ],
 )
 def test_nothing_outside_the_survey_is_served(app, path):
@@ -114,13 +113,23 @@ def test_an_upload_stays_in_the_survey_and_replaces_nothing(app, site):
     names = [app.put("/upload", params={"name": name}, content=encoded(pixels)).json()["name"] for name, pixels in sent]
     assert names == ["uploads/x.png", "uploads/X (2).png", "uploads/x.png"]
     until(lambda: app.get("/survey").json()["progress"] == [0, 0])
-    assert [row["status"] for row in table(site / "out/photos.csv")] == ["ok"] * 5
+    assert [row["status"] for row in table(site / "out/photos.csv")] == ["ok"] * 4  # x.png shows what c.png does
 
 
 def test_uploads_from_before_a_crash_are_inspected_at_the_next_start(tmp_path):
     save(tmp_path / "uploads/a.png", PHOTO)
     with client_for(tmp_path) as app:
         until(lambda: [row["state"] for row in app.get("/survey").json()["photos"]] == ["ok"])
+
+
+def test_an_upload_that_was_removed_stays_out(tmp_path):
+    for seed, name in enumerate("ab"):
+        save(tmp_path / f"uploads/{name}.png", band(seed=seed)[0])
+    with client_for(tmp_path) as app:
+        until(lambda: [row["state"] for row in app.get("/survey").json()["photos"]] == ["ok"] * 2)
+    run("remove", tmp_path, "uploads/a.png")
+    with client_for(tmp_path) as app:
+        assert app.get("/survey").json()["progress"] == [0, 0]
 
 
 def test_a_second_tab_cannot_overwrite_the_first(app):
@@ -151,6 +160,8 @@ def test_one_scale_for_many_photos_and_its_undoing(app):
         {"kind": "scale", "points": [(0, 0), (0, 0)], "lengths_mm": [1]},
         {"kind": "scale", "points": [(0, 0), (9, 9)], "lengths_mm": [0]},
         {"kind": "scale", "points": [(0, 0), (99, 99), (99, 0), (0, 99)], "lengths_mm": [1, 1]},
+        {"kind": "scale", "points": [(0, 0), (9, 9)], "lengths_mm": [1e300]},
+        {"kind": "scale", "points": [(0, 0), (9, 9)], "lengths_mm": [1e7]},
         {"kind": "draw", "points": [], "reach": 10},
         {"kind": "exclude", "points": [(0, 0)]},
         {"kind": "reject", "crack": 2},
@@ -189,7 +200,7 @@ def test_the_tables_hold_an_edit_once_the_app_is_closed(site):
 
 @pytest.mark.parametrize("whole", [True, False])
 def test_tiles_show_a_photo_or_a_mosaic_and_cracks_are_drawn_on_both(tmp_path, wall, monkeypatch, whole):
-    monkeypatch.setattr(picture, "WHOLE_PIXELS", 10**9 * whole)
+    monkeypatch.setattr(opening, "WHOLE_PIXELS", 10**9 * whole)
     monkeypatch.setattr("crackgauge.photo.mosaic.OVERVIEW_SIDE", 500)
     run("inspect", geotiff(tmp_path / "a.tif", wall[0]), "-o", tmp_path / "out")
     with client_for(tmp_path / "out") as app:

@@ -57,7 +57,7 @@ def test_the_survey_folder(site):
     assert done.stdout.index("b.PNG") < done.stdout.index("a.jpg")
     assert {path: path.read_bytes() for path in (site / "in").rglob("*.*")} == before
     result = json.loads((site / "out/photos/deep/er/b.PNG.json").read_bytes())
-    assert (result["format"], result["unit"], result["scale"]["mm_per_px"]) == (1, "mm", 0.5)
+    assert (result["format"], result["unit"], result["scale"]["mm_per_px"]) == (2, "mm", 0.5)
     (crack,) = result["cracks"]
     assert (crack["length"], crack["mean_width"]) == pytest.approx((150, 6), rel=0.04)
     for name in ("photos", "cracks", "segments"):
@@ -77,48 +77,37 @@ def test_inches_are_for_display_only(site):
     assert {row["unit"] for row in table(site / "out/cracks.csv")} == {"mm"}
 
 
-def test_a_bad_photo_fails_alone_and_its_earlier_result_leaves(site):
-    inspect()
-    (site / "in/a.jpg").write_bytes((site / "in/a.jpg").read_bytes()[:900])
+def test_a_bad_photo_fails_alone_until_it_is_mended(site):
+    whole = (site / "in/a.jpg").read_bytes()
+    for name in ("a.jpg", "twin.jpg"):
+        (site / "in" / name).write_bytes(whole[:900])
     save(site / "in/unmasked.jpg", PHOTO)
     (site / "in/phone.HEIC").write_bytes(b"\0\0\0\x18ftypheic")
     done = inspect()
-    assert done.exit_code == 1 and len(done.stderr.splitlines()) == 3
-    assert statuses(site) == {
-        "a.jpg": "failed",
-        "deep/er/b.PNG": "ok",
-        "phone.HEIC": "failed",
-        "unmasked.jpg": "failed",
-    }
+    assert done.exit_code == 1 and len(done.stderr.splitlines()) == 4
+    failed = dict.fromkeys(["a.jpg", "phone.HEIC", "twin.jpg", "unmasked.jpg"], "failed")
+    assert statuses(site) == failed | {"deep/er/b.PNG": "ok"}
     assert table(site / "out/photos.csv")[0]["cracks"] == ""
     assert [row["photo"] for row in table(site / "out/cracks.csv")] == ["deep/er/b.PNG"]
-    assert not (site / "out/photos/a.jpg.json").exists()
     assert "Not inspected" in Page(site / "out/report.html").text
+    (site / "in/a.jpg").write_bytes(whole)
+    inspect()
+    assert statuses(site) == failed | {"a.jpg": "ok", "deep/er/b.PNG": "ok"}
 
 
-def test_a_second_run_adds_to_the_survey_and_a_photo_that_is_gone_leaves(site):
+def test_a_second_run_adds_to_the_survey_and_names_follow_the_last_call(site):
     inspect()
     save(site / "more/c.jpg", PHOTO)
     save(site / "masks/c.png", MASK)
-    (site / "in/a.jpg").unlink()
     inspect(paths=["more"])
-    assert list(statuses(site)) == ["c.jpg", "deep/er/b.PNG"]
+    assert list(statuses(site)) == ["a.jpg", "c.jpg", "deep/er/b.PNG"]
     inspect(paths=["in", "more"])
-    assert list(statuses(site)) == ["in/deep/er/b.PNG", "more/c.jpg"]
-
-
-def test_another_photo_of_the_same_name_does_not_replace_a_result(site):
-    inspect()
-    before = (site / "out/photos/a.jpg.json").read_bytes()
-    save(site / "other/a.jpg", PHOTO)
-    done = inspect(paths=["other"])
-    assert done.exit_code == 2 and "would replace" in done.stderr
-    assert (site / "out/photos/a.jpg.json").read_bytes() == before
+    assert list(statuses(site)) == ["in/a.jpg", "in/deep/er/b.PNG", "more/c.jpg"]
 
 
 def test_names_never_collide(site):
-    for name in ("x/day/a.jpg", "x/day/a.png", "y/day/a.jpg", "z/a.jpg"):
-        save(site / name, PHOTO)
+    for seed, name in enumerate(("x/day/a.jpg", "x/day/a.png", "y/day/a.jpg", "z/a.jpg")):
+        save(site / name, band(seed=seed)[0])
     assert inspect(paths=["x/day", "y/day", "z/a.jpg", "z/a.jpg"]).exit_code == 0
     assert list(statuses(site)) == ["a.jpg", "x/day/a.jpg", "x/day/a.png", "y/day/a.jpg"]
 
@@ -147,8 +136,8 @@ def test_a_name_in_another_encoding_is_inspected(site):
 @pytest.mark.skipif(os.name == "nt", reason="Windows allows neither these names nor, by default, links")
 def test_odd_names_stay_text_and_links_do_not_loop(site):
     names = ["<b>Süd & 橋 #1 {{x}} [red].jpg", "=1+1.jpg"]
-    for name in names:
-        save(site / "odd" / name, PHOTO, format="JPEG")
+    for seed, name in enumerate(names):
+        save(site / "odd" / name, band(seed=seed)[0], format="JPEG")
         save(site / "masks" / name.replace(".jpg", ".png"), MASK)
     (site / "odd/loop").symlink_to(site / "odd")
     (site / "odd/._x.jpg").write_bytes(b"\0\5\26\7")
@@ -199,16 +188,16 @@ def test_a_photo_without_a_row_in_the_scales_table_is_in_pixels(site):
 
 def test_a_survey_of_a_newer_format_is_left_alone(site):
     inspect()
-    (site / "out/photos/a.jpg.json").write_text('{"format": 2}')
+    (site / "out/survey.json").write_text('{"format": 3}')
     assert "newer" in inspect().stderr
-    assert (site / "out/photos/a.jpg.json").read_text() == '{"format": 2}'
+    assert (site / "out/survey.json").read_text() == '{"format": 3}'
 
 
-def test_a_damaged_result_is_made_anew_or_listed_as_failed(site):
+def test_a_result_that_is_damaged_throughout_is_made_anew_or_listed_as_failed(site):
     inspect()
-    for name in ("a.jpg", "deep/er/b.PNG"):
-        (site / f"out/photos/{name}.json").write_text('{"format": 1, "pho')
-    assert inspect(paths=["in/a.jpg"]).exit_code == 1
+    for path in [*(site / "out/photos").rglob("*.json"), *(site / "out/record").glob("?" * 24 + ".json")]:
+        path.write_text('{"format": 2, "pho')
+    inspect(paths=["in/a.jpg"])
     assert statuses(site) == {"a.jpg": "ok", "deep/er/b.PNG": "failed"}
 
 

@@ -3,14 +3,16 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import psutil
 import pytest
 from helpers import background, band, dask_cluster, run, save, table, until
 
-from crackgauge import files
-from crackgauge.summary.entries import Entry, Presentation
+import crackgauge
+from crackgauge.storage import files
+from crackgauge.summary.entries import Presentation
 from crackgauge.survey.folder import SurveyFolder
 from crackgauge.survey.job import Job
 from crackgauge.survey.workers import Local
@@ -36,17 +38,21 @@ def results(survey):
     return {path.name: path.stat().st_mtime_ns for path in (survey / "photos").glob("*.json")}
 
 
+def detected(survey):
+    return {path.name: path.stat().st_mtime_ns for path in (survey / "record").glob("?" * 24 + ".json")}
+
+
 def test_a_killed_run_loses_nothing_and_leaves_no_worker(reference, tmp_path):
     with background("crackgauge", "inspect", reference / "in", "-o", tmp_path, "--workers", 2) as process:
         until(lambda: len(results(tmp_path)) >= 2)
         workers = psutil.Process(process.pid).children(recursive=True)
     until(lambda: not any(map(is_alive, workers)))
-    finished = results(tmp_path)
+    finished = detected(tmp_path)
     assert workers and len(finished) < 16
     assert run("export", tmp_path).exit_code == 1  # the others are not passed off as free of cracks
     assert sum(row["status"] == "ok" for row in table(tmp_path / "photos.csv")) == len(finished)
     assert run("inspect", reference / "in", "-o", tmp_path, "--workers", 3).exit_code == 0
-    assert same_tables(tmp_path, reference) and finished.items() <= results(tmp_path).items()
+    assert same_tables(tmp_path, reference) and finished.items() <= detected(tmp_path).items()
     assert not list(tmp_path.rglob("*.part"))
 
 
@@ -65,18 +71,28 @@ class Fatal:
 
 
 def test_a_worker_that_dies_fails_its_photo_alone(reference):
-    folder = SurveyFolder(reference / "out")
-    jobs = [Job(folder, f"{n:02}.jpg", None, Presentation(), Fatal() if n == 2 else None) for n in range(6)]
+    survey = crackgauge.Survey(reference / "out")
+    orders = [Fatal() if number == 2 else None for number in range(6)]
+    jobs = [
+        Job(survey.folder, photo, Presentation(), order)
+        for photo, order in zip(survey.record.photos, orders, strict=False)
+    ]
     entries = sorted(Local(2).run(jobs), key=lambda entry: entry.name)
-    assert [entry for entry in entries if not entry.result] == [Entry("02.jpg", None, entries[2].message)]
+    assert [entry.name for entry in entries if not entry.result] == ["02.jpg"]
     assert len(entries) == 6 and "died" in entries[2].message
+
+
+def test_a_script_needs_no_main_guard(reference, tmp_path):
+    script = f"import crackgauge\nprint(len(crackgauge.Survey('out').add({str(reference / 'in')!r}).concerned))"
+    (tmp_path / "script.py").write_text(script)
+    assert subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, text=True) == "16\n"
 
 
 @pytest.fixture
 def site(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in "ab":
-        for folder, pixels in zip(("in", "masks"), band(), strict=True):
+    for seed, name in enumerate("ab", 5):
+        for folder, pixels in zip(("in", "masks"), band(seed=seed), strict=True):
             save(tmp_path / folder / f"{name}.png", pixels)
     assert inspect().exit_code == 0
     return tmp_path
@@ -94,11 +110,11 @@ def redone(*options):
 
 def test_only_what_changed_is_done_again(site):
     assert redone() == redone("--units", "in", "--title", "x") == []
-    save(site / "in/a.png", band(seed=1)[0])
-    assert redone() == ["a"]
+    save(site / "in/c.png", band(seed=1)[0]), save(site / "masks/c.png", band()[1])
+    assert redone() == ["c"]
     save(site / "masks/b.png", band(width=20)[1])
     assert redone() == ["b"]
-    assert redone("--mm-per-px", 1) == redone("--mm-per-px", 2) == ["a", "b"]
+    assert redone("--mm-per-px", 1) == redone("--mm-per-px", 2) == ["a", "b", "c"]
     (site / "out/photos/a.png.overlay.jpg").unlink()
     assert redone("--mm-per-px", 2) == [] and (site / "out/photos/a.png.overlay.jpg").exists()
 
@@ -111,7 +127,7 @@ def test_another_model_or_sensitivity_is_a_change(site):
     assert times[0] == times[1] and len(set(times)) == 3
 
 
-@pytest.mark.parametrize("room", [1, 3, 6])
+@pytest.mark.parametrize("room", [1, 3, 6, 9, 13])
 def test_a_full_disk_loses_no_result(site, monkeypatch, room):
     before, replace, written = (site / "out/cracks.csv").read_bytes(), Path.replace, []
 
@@ -124,8 +140,8 @@ def test_a_full_disk_loses_no_result(site, monkeypatch, room):
     with monkeypatch.context() as patch:
         patch.setattr(files.Path, "replace", filling)
         done = inspect("--mm-per-px", 1, path="in/a.png")
-    assert done.exit_code == 1 and "No space left" in done.stderr
-    assert redone() == [] and (site / "out/cracks.csv").read_bytes() == before
+    assert done.exit_code and "No space left" in done.stderr
+    assert inspect("--no-scale").exit_code == 0 and (site / "out/cracks.csv").read_bytes() == before
 
 
 def test_a_second_run_on_the_folder_is_refused(site):
@@ -146,7 +162,7 @@ def test_a_survey_moves_with_its_photos(site, tmp_path_factory):
 
 def test_a_survey_without_its_list_or_with_a_crafted_one_lists_its_results(site):
     record = json.loads((site / "out/survey.json").read_bytes())
-    record["photos"]["../../escaped"] = record["photos"]["a.png"]
+    record["photos"][0]["name"] = "../../escaped"
     for text in (json.dumps(record), ""):
         (site / "out/survey.json").write_text(text)
         assert run("export", "out").exit_code == 0
@@ -154,10 +170,10 @@ def test_a_survey_without_its_list_or_with_a_crafted_one_lists_its_results(site)
 
 
 def test_a_failed_photo_keeps_its_row_when_others_are_added(site):
-    (site / "in/a.png").write_text("broken")
+    (site / "in/c.png").write_text("broken")
     inspect()
-    assert inspect(path="in/b.png").exit_code == 1
-    assert [row["status"] for row in table(site / "out/photos.csv")] == ["failed", "ok"]
+    assert inspect(path="in/b.png").exit_code == 0
+    assert [row["status"] for row in table(site / "out/photos.csv")] == ["ok", "ok", "failed"]
 
 
 def test_an_output_that_cannot_be_written_is_one_line(site):

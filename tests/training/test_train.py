@@ -5,11 +5,13 @@ import numpy as np
 import pytest
 from helpers import labelled_set, run, save, table, textured
 
-from crackgauge.detect.detector import load_detector
+import crackgauge
+from crackgauge.detect.detector import detector_for, load_detector
 from crackgauge.errors import UsageError
 from crackgauge.training import run as training
 from crackgauge.training.crops import Batches, Crops
 from crackgauge.training.learner import Learner
+from crackgauge.training.model_files import LiveModel, load_weights
 from crackgauge.training.recipe import RECIPES, Augmentation, Source, read_recipe
 from crackgauge.training.splitting import split_sources
 from crackgauge.training.targets import BACKGROUND, CRACK, IGNORED
@@ -140,3 +142,43 @@ def test_what_the_teacher_makes_of_an_unlabelled_crack(wall, masks, on_crack):
     target, wrong = taught(load_detector(), Source(masks=masks), pixels, np.zeros(lines.shape, np.uint8))
     assert np.median(target[lines]) == on_crack and np.median(target[~lines]) == BACKGROUND
     assert np.median(wrong[lines]) == (masks == "complete")
+
+
+VERIFIER = """method = "verifier"
+start_from = "scratch"
+steps = 60
+minutes = 5
+crop = 64
+batch = 8
+validations = 1
+learning_rate = 0.02
+[network]
+encoder = "plain"
+channels = [4, 4, 4, 4, 4]
+morphology = false
+multiple_loss = false
+[augmentation]
+look_alikes = 0.5
+crayon = 0.2
+[[sources]]
+gives = "cracks"
+transplanted_cracks = 0.3
+"""
+
+
+def test_a_verifier_is_trained_by_a_recipe_and_inspect_takes_it(folder, wall):
+    (folder / "quick.toml").write_text(VERIFIER)
+    assert train(folder).exit_code == 0
+    model, pixels = folder / "run/model.onnx", wall[0][:400, 500:900]
+    assert float(table(folder / "run/curves.csv")[-1]["score"]) > 0.55
+    own, shipped, none = (crackgauge.inspect(pixels, verifier=each) for each in (model, None, "none"))
+    assert own.model.verifier not in (shipped.model.verifier, None) and none.cracks[0].confidence is None
+    with pytest.raises(UsageError, match="one for --verifier"):
+        crackgauge.inspect(pixels, model=model)
+
+
+def test_validation_on_a_gpu_sees_what_the_exported_model_sees(wall):
+    shipped, pixels = load_detector(), wall[0][:300, 500:900]
+    live = detector_for(LiveModel(load_weights("morph-unet"), shipped.metadata))
+    ours, theirs = (each.probability(pixels).astype(int) for each in (live, shipped))
+    assert np.abs(ours - theirs).sum() < 0.08 * theirs.sum()

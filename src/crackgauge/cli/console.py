@@ -28,12 +28,11 @@ def one_line_errors() -> Iterator[None]:
 
 
 @contextmanager
-def progress_bar(description: str, total: int) -> Iterator[Callable[[], None]]:
-    """Yields the function that counts one more as done."""
+def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields the function that is told how many are done, and of how many."""
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    # Without a thread to refresh it, since workers start quickest from a process that has none.
-    with Progress(*columns, console=err, transient=True, auto_refresh=False, disable=not err.is_terminal) as progress:
-        task = progress.add_task(description, total=total)
-        yield lambda: progress.update(task, advance=1, refresh=True)
+    with Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as progress:
+        task = progress.add_task(description, total=None)
+        yield lambda done, total: progress.update(task, completed=done, total=total)

@@ -1,5 +1,6 @@
 """`crackgauge evaluate`"""
 
+import itertools
 import json
 import math
 from pathlib import Path
@@ -48,7 +49,12 @@ def evaluate(
             err.print(printable(f"Pictures without a label, left out: {len(dataset.unlabelled)}, such as {first}"))
         if dataset.tiles and (predictions or output):
             raise UsageError(f"{data} has no masks, only sorted tiles; --predictions and --output need masks")
-        with progress_bar("Scoring", len(samples)) as advance:
+        with progress_bar("Scoring") as progress:
+            done = itertools.count(1)
+
+            def advance() -> None:
+                progress(next(done), len(samples))
+
             if dataset.tiles:
                 scores = flags.score_flags(
                     samples, predictors.flags_of(load_detector(method, model), reported), advance

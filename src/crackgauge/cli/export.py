@@ -7,8 +7,7 @@ from typer import Argument, Option
 
 from crackgauge.cli import options
 from crackgauge.cli.console import one_line_errors, progress_bar
-from crackgauge.cli.summary import conclude, reporting
-from crackgauge.survey.formats import parse_formats
+from crackgauge.cli.summary import conclude
 
 
 def export(
@@ -23,16 +22,10 @@ def export(
     workers: options.Workers = None,
 ) -> None:
     """Write a survey's report and exports again, with its corrections. Nothing is detected."""
-    from crackgauge.summary.entries import presentation_changes
-    from crackgauge.survey.folder import SurveyFolder
-    from crackgauge.survey.run import Survey
-    from crackgauge.survey.workers import Local
+    from crackgauge.api.survey import Survey
+    from crackgauge.summary.entries import ReportOptions
 
-    with one_line_errors():
-        formats, survey = parse_formats(to or []), SurveyFolder(folder)
-        shown = presentation_changes(
-            standard, units=units, title=title, project=project, inspector=inspector, date=date
-        )
-        with progress_bar("Exporting", len(survey.record().photos)) as advance:
-            outcome = Survey(survey, shown, Local(workers), reporting(advance)).update(formats=formats)
+    with one_line_errors(), progress_bar("Exporting") as progress:
+        report = ReportOptions(standard, units, title, project, inspector, date)
+        outcome = Survey(folder, workers=workers, progress=progress).export(*to or [], report=report)
     conclude(outcome)

@@ -9,12 +9,11 @@ from typer import Argument, Option
 
 from crackgauge.cli import options
 from crackgauge.cli.console import one_line_errors, progress_bar
-from crackgauge.cli.summary import conclude, reporting
+from crackgauge.cli.summary import conclude
 from crackgauge.errors import UsageError
 from crackgauge.gauge import Gauge
-from crackgauge.survey.formats import parse_formats
 
-_SCALE = "Scale (without one, sizes are in pixels)"
+_SCALE = "Scale (a photo keeps its last one; without any, sizes are in pixels)"
 
 
 def _scale(help: str, metavar: str | None = "X") -> typer.models.OptionInfo:
@@ -31,10 +30,21 @@ def inspect(
         bool, Option("--laser-range", help="Use the laser range in a DJI drone's photos.", rich_help_panel=_SCALE)
     ] = False,
     scales: Annotated[Path | None, _scale("A table with each photo's own scale.", "FILE.csv")] = None,
+    no_scale: Annotated[
+        bool, Option("--no-scale", help="Take back the scale that they have.", rich_help_panel=_SCALE)
+    ] = False,
     scale_uncertainty: Annotated[float | None, _scale("In place of the source's default.", "PERCENT")] = None,
     method: options.Method = None,
     model: options.Model = None,
     sensitivity: options.Sensitivity = 0.5,
+    verifier: Annotated[
+        str | None,
+        Option(
+            metavar="FILE.onnx",
+            help="The second look: a file, `shipped` or `none`.",
+            show_default="shipped, for the shipped morph-unet",
+        ),
+    ] = None,
     masks: Annotated[Path | None, Option(metavar="DIR", help="Measure these masks; detect nothing.")] = None,
     gauge: Annotated[Gauge, Option(help="Widths from the photo's grey levels, or from the mask.")] = Gauge.PROFILE,
     marking: Annotated[bool, Option("--marking", help="Also draw numbered segments and cracked tiles.")] = False,
@@ -49,34 +59,31 @@ def inspect(
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")] = None,
 ) -> None:
     """Find and measure the cracks in photos. Run again, it does only what is missing or changed."""
-    from crackgauge.detect.detector import DetectorChoice
-    from crackgauge.scale.sources import one_source, simple_sources
-    from crackgauge.scale.table import read_scales
-    from crackgauge.summary.entries import presentation_changes
-    from crackgauge.survey.find import MaskFolder, find_photos
-    from crackgauge.survey.folder import SurveyFolder
-    from crackgauge.survey.run import Inspecting, Survey
-    from crackgauge.survey.workers import Cluster, Local
+    from crackgauge.api.survey import Survey
+    from crackgauge.summary.entries import ReportOptions
+    from crackgauge.survey.workers import Cluster
 
     with one_line_errors(), ExitStack() as stack:
-        uncertainty = None if scale_uncertainty is None else scale_uncertainty / 100
-        sources = simple_sources(mm_per_px, marker_mm, distance_m, laser_range)
-        if sources and scales:
-            raise UsageError("give one source of scale, not several")
-        source = None if scales else one_source(sources, uncertainty)
-        if masks and (method or model):
-            raise UsageError("--masks takes the place of detection; give no --method or --model with it")
         if workers and scheduler:
             raise UsageError("a cluster has its own workers; give no --workers with --scheduler")
-        formats = parse_formats(export or [])
-        shown = presentation_changes(
-            standard, units=units, title=title, project=project, inspector=inspector, date=date
+        team = stack.enter_context(closing(Cluster(scheduler))) if scheduler else workers
+        outcome = Survey(output, workers=team, progress=stack.enter_context(progress_bar("Inspecting"))).add(
+            *paths,
+            mm_per_px=mm_per_px,
+            marker_mm=marker_mm,
+            distance_m=distance_m,
+            laser_range=laser_range,
+            scales=scales,
+            no_scale=no_scale,
+            scale_uncertainty=None if scale_uncertainty is None else scale_uncertainty / 100,
+            method=method,
+            model=model,
+            sensitivity=sensitivity,
+            verifier=verifier,
+            masks=masks,
+            gauge=gauge,
+            marking=marking,
+            report=ReportOptions(standard, units, title, project, inspector, date),
+            export=export or [],
         )
-        photos = find_photos(paths, output, masks)
-        table = read_scales(scales, [photo.name for photo in photos], uncertainty) if scales else None
-        detector = DetectorChoice(method=method, model=model and model.absolute(), sensitivity=sensitivity)
-        inspecting = Inspecting(photos, MaskFolder(masks) if masks else detector, source or table, gauge, marking)
-        team = stack.enter_context(closing(Cluster(scheduler))) if scheduler else Local(workers)
-        advance = stack.enter_context(progress_bar("Inspecting", len(photos)))
-        outcome = Survey(SurveyFolder(output), shown, team, reporting(advance)).update(inspecting, formats)
     conclude(outcome)

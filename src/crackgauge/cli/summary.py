@@ -1,6 +1,6 @@
-"""What `inspect` and `export` print while a survey is updated, and after."""
+"""What `inspect` and `export` print once a survey is updated."""
 
-from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
@@ -8,52 +8,57 @@ import typer
 from crackgauge.cli.console import err, out, printable
 
 if TYPE_CHECKING:
-    from crackgauge.summary.entries import Contents, Entry
-    from crackgauge.survey.run import Outcome
+    from crackgauge.summary.entries import Contents
+    from crackgauge.survey.update import Outcome
 
 SOME_FAILED = 1
 LISTED_CRACKS = 5
 
 
-def reporting(advance: Callable[[], None]) -> Callable[["Entry"], None]:
-    def report(entry: "Entry") -> None:
-        if entry.message:
-            kind = "Failed" if not entry.result else "In pixels" if entry.result.unscaled_reason else "Note"
-            err.print(printable(f"{kind}: {entry.name}: {entry.message}"), style="yellow" if entry.result else "red")
-        advance()
-
-    return report
-
-
 def conclude(outcome: "Outcome") -> None:
-    from crackgauge.survey.formats import FORMATS
+    from crackgauge.survey.formats import ALWAYS, OUTPUTS
 
-    contents = outcome.contents
-    _print_cracks(contents)
-    if not outcome.unwritten.keys() - FORMATS.keys():
-        out.print(printable(f"Report: {contents.folder / 'report.html'}"))
-    for name, file in FORMATS.items():
-        if name in outcome.remarks:
-            out.print(printable("; ".join([f"Written: {contents.folder / file}", *outcome.remarks[name]])))
-        elif (contents.folder / file).exists() and name not in outcome.unwritten:
-            out.print(printable(f"Left as it was, and perhaps out of date: {contents.folder / file}"))
+    for note in outcome.notes:
+        err.print(printable(f"Note: {note}"), style="yellow")
+    for entry in outcome.concerned:
+        if entry.message:
+            kind = (
+                "Failed" if entry.failed else "In pixels" if entry.result and entry.result.unscaled_reason else "Note"
+            )
+            err.print(printable(f"{kind}: {entry.name}: {entry.message}"), style="red" if entry.failed else "yellow")
+    _print_cracks(outcome.contents)
+    paths = {name: _short(outcome.contents.folder / files[0]) for name, files in OUTPUTS.items()}
+    for name, remarks in outcome.written.items():
+        if name != "csv" or remarks:
+            head = "Report" if name == "html" else "Tables" if name in ALWAYS else "Written"
+            out.print(printable("; ".join([f"{head}: {paths[name]}", *remarks])))
+    for name in outcome.out_of_date:
+        out.print(printable(f"Out of date, and marked so: {paths[name]}"))
     for name, cause in outcome.unwritten.items():
         err.print(printable(f"Not written: {name}: {cause}"), style="red")
-    if outcome.unwritten or not all(entry.result for entry in contents.entries):
+    if outcome.unwritten or outcome.failed:
         raise typer.Exit(SOME_FAILED)
+
+
+def _short(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def _print_cracks(contents: "Contents") -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
-    from crackgauge.report.content import GRADE_CAUTION, crack_text
     from crackgauge.sizes.display import Display
     from crackgauge.summary.entries import inspected, worst_first
+    from crackgauge.summary.wording import GRADE_CAUTION, crack_text, unfit_text
 
     shown, entries = contents.presentation, contents.entries
     results, cracks = [result for _, _, result in inspected(entries)], worst_first(entries)
-    out.print(f"Photos inspected: {len(results)} of {len(entries)}. Cracks found: {len(cracks)}.")
+    unfit = [(entry.name, unfit_text(result)) for _, entry, result in inspected(entries) if result.photo.quality]
+    fit = " and fit to measure" * bool(unfit)
+    out.print(f"Photos inspected{fit}: {len(results) - len(unfit)} of {len(entries)}. Cracks found: {len(cracks)}.")
+    for name, fault in unfit:
+        out.print(printable(f"Not fit to measure: {name}: {fault}"), style="yellow")
     graded = any(crack.grade for *_, crack in cracks)
     heads = {"id": "Crack", "max_width": "Max width", "max_interval": "90 % interval", "mean_width": "Mean width"}
     heads |= {"length": "Length"} | ({"grade": "Grade"} if graded else {})

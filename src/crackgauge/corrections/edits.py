@@ -1,32 +1,16 @@
-"""What a person did to one photo, in order. Edits hold geometry, never crack numbers, so they outlast a new model."""
+"""What a person did to one photo, in order. Edits find their cracks by geometry, so they outlast a new model."""
 
 import hashlib
 import uuid
 from datetime import UTC, datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from crackgauge.gauge.detections import Detections
 from crackgauge.gauge.segments import PixelSegment
-from crackgauge.results import Inspection, PhotoInfo, Point, Scale
-
-
-class Stretch(BaseModel):
-    """A piece of crack in pixels."""
-
-    points: list[Point] = Field(min_length=2)
-    widths_px: list[float]
-    doubt_px: float | None
-
-    @classmethod
-    def of(cls, segment: PixelSegment) -> Self:
-        doubt = None if segment.doubt is None else round(float(segment.doubt.mean()), 3)
-        widths = segment.widths.astype(float).round(3).tolist()
-        return cls(points=segment.points.round(2).tolist(), widths_px=widths, doubt_px=doubt)
-
-    def in_pixels(self) -> PixelSegment:
-        return PixelSegment.stored(self.points, self.widths_px, self.doubt_px)
+from crackgauge.results import PhotoInfo, Point, Scale
 
 
 class _Edit(BaseModel):
@@ -34,13 +18,15 @@ class _Edit(BaseModel):
 
     id: str = Field(default_factory=lambda: uuid.uuid4().hex)
     time: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    numbers: list[int] = []
+    """Of the cracks that it made, by drawing or by cutting one in two."""
 
 
 class Reject(_Edit):
     """Whatever is found along these lines is no crack."""
 
     kind: Literal["reject"] = "reject"
-    lines: list[Stretch] = Field(min_length=1)
+    lines: list[PixelSegment] = Field(min_length=1)
 
 
 class Draw(_Edit):
@@ -48,7 +34,7 @@ class Draw(_Edit):
 
     kind: Literal["draw"] = "draw"
     stroke: list[Point]
-    lines: list[Stretch] = Field(min_length=1)
+    lines: list[PixelSegment] = Field(min_length=1)
 
 
 class Exclude(_Edit):
@@ -78,11 +64,13 @@ Edit = Annotated[Reject | Draw | Exclude | SetScale | Note | MarkReviewed, Field
 
 
 class Corrections(BaseModel):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     photo_sha256: str | None = None
     photo_content: str | None = None
     revision: int = 0
     """Counts every change, undoing too."""
+    last_number: int = 0
+    """The highest that a crack of the photo had when it was last corrected."""
     edits: list[Edit] = []
 
     def fit(self, photo: PhotoInfo) -> bool:
@@ -90,7 +78,7 @@ class Corrections(BaseModel):
         return not self.edits or photo.shows(self.photo_sha256, self.photo_content)
 
 
-def fingerprint(detections: Inspection) -> str:
+def fingerprint(detections: Detections) -> str:
     """Of where the cracks run; a new scale leaves it as it is."""
-    ends = sorted((*part.points[0], *part.points[-1]) for crack in detections.cracks for part in crack.segments)
+    ends = sorted(part.points[[0, -1]].ravel().tolist() for crack in detections.cracks for part in crack.segments)
     return hashlib.sha256(np.array(ends).tobytes()).hexdigest()[:16]

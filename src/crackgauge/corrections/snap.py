@@ -18,7 +18,7 @@ def snapped(grey: Grey, stroke: np.ndarray, reach: float) -> Lines:
     """The darkest unbroken line within `reach` pixels of the stroke."""
     step = max(reach / _MOST_STEPS, 1)
     count, nothing = len(stroke), np.zeros(len(stroke))
-    line = Lines(stroke, nothing + 2, nothing, np.array([count]), np.array([[0, 1]]), np.array([0]))
+    line = Lines(stroke, nothing + 2, nothing, nothing, np.array([count]), np.array([[0, 1]]), np.array([0]))
     line = line.resampled(nothing + step).smoothed(reach / 2)
     strides = line.tangents(reach)[:, ::-1] * (step, -step)
     steps = round(reach / step)

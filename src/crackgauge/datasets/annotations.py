@@ -136,7 +136,7 @@ def yolo_mask(path: Path, cracks: frozenset[int] | None, shape: tuple[int, int])
 def stacked_mask(path: Path) -> np.ndarray:
     """A NumPy array of height x width, perhaps with a layer for each crack."""
     with _label_file(path):
-        return np.atleast_3d(np.load(path)).any(axis=2)
+        return np.atleast_3d(np.load(path)).max(axis=2) > 0
 
 
 def cfd_mask(path: Path) -> np.ndarray:

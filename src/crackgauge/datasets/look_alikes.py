@@ -97,16 +97,16 @@ def scribble(rng: Random, picture: np.ndarray) -> np.ndarray:
 
 
 def pen_line(rng: Random, picture: np.ndarray) -> np.ndarray:
-    """A felt pen or pencil that traces a crack too fine to see: a crack's course, with an even width and round turns."""
+    """A felt pen or pencil that traces a fine crack: that crack's course, with an even width and round turns."""
     shape, width, count = picture.shape, log_uniform(rng, 2.5, 12), 3 * len(picture)
     turns = wiggle(rng, count, width * rng.uniform(3, 7)) + wiggle(rng, count, width * 20)
     line = through(rng, shape, rng.uniform(0, 2 * np.pi) + rng.uniform(0.08, 0.35) * turns)
     pressure = width / 2 * np.exp(rng.uniform(0, 0.2) * wiggle(rng, count, 12 * width))
     cover = blurred(ribbon(shape, line, pressure, pressure), rng.uniform(0.4, 0.9))
     dry = _band(rng, shape, line + rng.normal(0, width / 8, 2), width / 3, 0.4) * rng.uniform(0, 0.35)
-    ink = rng.choice([(30, 30, 35), (50, 40, 80), (30, 50, 150), (70, 70, 70), (150, 30, 40), (100, 95, 60)])
+    ink = rng.choice([(60, 35, 120), (30, 50, 150), (150, 30, 40), (30, 110, 70), (125, 115, 50)])
     opacity = rng.uniform(0.35, 0.95) * (1 - dry) * _patchy(rng, shape, rng.uniform(0, 0.12))
-    paint(picture, cover * opacity.clip(max=1), ink * rng.uniform(0.6, 1.2, 3))
+    paint(picture, cover * opacity.clip(max=1), ink * rng.uniform(0.8, 1.2, 3))
     return cover
 
 
@@ -240,7 +240,7 @@ def patches(rng: Random, picture: np.ndarray) -> np.ndarray:
 
 
 LOOK_ALIKES: list[Callable[[Random, np.ndarray], np.ndarray]] = [
-    *[pen_line, frame] * 4,
-    *[joints, formwork, cable, scribble, patches, fitting, ledge, board, drips] * 2,
+    *[frame] * 4,
+    *[pen_line, joints, formwork, cable, scribble, patches, fitting, ledge, board, drips] * 2,
     *[scratches, writing, pores],
 ]

@@ -42,14 +42,36 @@ def grow_crack(
     return branches
 
 
-def draw_crack(rng: Random, picture: np.ndarray, branches: list[Branch], depth: float) -> np.ndarray:
-    """Darken a float RGB picture by `depth` (or brighten it, if negative) along the crack; return its cover."""
+def grow_twigs(rng: Random, trunk: Branch, length: float) -> list[Branch]:
+    """Hairlines that leave a wide crack at short intervals."""
+    twigs, spacing = [], max(int(trunk.widths[0] * rng.uniform(1.5, 6)), 20)
+    for at in range(spacing, len(trunk.points) - 1, spacing)[:12]:
+        along = trunk.points[at + 1] - trunk.points[at]
+        heading = np.arctan2(along[1], along[0]) + rng.choice([-1, 1]) * rng.uniform(0.9, 1.8)
+        twigs += grow_crack(rng, trunk.points[at], heading, length * rng.uniform(0.5, 1), rng.uniform(1, 3), 0)
+    return twigs
+
+
+def rounded(branch: Branch, reach: int) -> Branch:
+    """As in paint or fine plaster, which has no grains to break around."""
+    points, widths = (
+        cv2.blur(each, (1, size), borderType=cv2.BORDER_REPLICATE)
+        for each, size in ((branch.points, 2 * reach + 1), (branch.widths[:, None], 12 * reach + 1))
+    )
+    return Branch(points, widths[:, 0])
+
+
+def draw_crack(rng: Random, picture: np.ndarray, branches: list[Branch], depth: float, rough: float = 1) -> np.ndarray:
+    """Darken a float RGB picture by `depth` (or brighten it, if negative) along the crack; return its cover.
+
+    With `rough` at 0, its edges are clean and its floor is even.
+    """
     shape, width = picture.shape[:2], float(np.median(branches[0].widths))
     cover = np.zeros(shape, np.float32)
     for branch in branches:
-        ragged = (np.exp(0.25 * wiggle(rng, len(branch.widths), max(2, width / 2))) for _ in range(2))
+        ragged = (np.exp(0.25 * rough * wiggle(rng, len(branch.widths), max(2, width / 2))) for _ in range(2))
         cover = np.maximum(cover, ribbon(shape, branch.points, *(branch.widths / 2 * side for side in ragged)))
-    debris = 1 - rng.uniform(0, 0.4) * np.abs(clouds(rng, shape, max(3, width / 2))).clip(max=1.5)
+    debris = 1 - rough * rng.uniform(0, 0.4) * np.abs(clouds(rng, shape, max(3, width / 2))).clip(max=1.5)
     light = 1 - depth * cover * debris
     if rng.random() < 0.5:  # one lip catches the light
         lip = shifted(cover, rng.normal(0, 1 + width / 6, 2)) * (1 - cover)

@@ -21,7 +21,7 @@ def _triangle_blur(values: np.ndarray, radius: int) -> np.ndarray:
 
 
 def suppress(probability: np.ndarray) -> np.ndarray:
-    """Keep what no neighbour across the skeleton_pixels exceeds, as in Dollár's edge toolbox. Takes uint8, gives 0 to 1."""
+    """Keep what no neighbour across the ridge exceeds, as in Dollár's edge toolbox. Takes uint8, gives 0 to 1."""
     edges = _triangle_blur(probability / 255, 1)
     if min(edges.shape) < 2:
         return edges

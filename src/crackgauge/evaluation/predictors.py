@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from crackgauge.datasets.samples import Sample
-from crackgauge.detect.cin_kmeans.classifier import ClassifierDetector
 from crackgauge.detect.detector import Detector
 from crackgauge.errors import DatasetError
 from crackgauge.photo.masks import read_probability
@@ -30,9 +29,12 @@ def reported_by(detector: Detector) -> Predictor:
 
 def flags_of(detector: Detector, reported: bool = False) -> Callable[[Sample, Photo], bool]:
     """Whether a picture is cracked: by a classifier's verdict, or else by whether any crack is reported in it."""
-    if isinstance(detector, ClassifierDetector) and not reported:
-        return lambda sample, photo: bool(detector.cracked_tiles(photo.pixels))
-    return lambda sample, photo: bool(inspect_photo(photo, detector).cracks)
+
+    def is_cracked(sample: Sample, photo: Photo) -> bool:
+        verdict = None if reported else detector.is_cracked(photo.pixels)
+        return bool(inspect_photo(photo, detector).cracks) if verdict is None else verdict
+
+    return is_cracked
 
 
 def predictions_in(folder: Path, samples: Sequence[Sample]) -> Predictor:

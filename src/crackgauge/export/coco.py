@@ -10,28 +10,27 @@ from pycocotools import mask as coco
 from crackgauge.render.mask import patch
 from crackgauge.results import Crack, PhotoInfo
 from crackgauge.summary.entries import Contents
-from crackgauge.summary.labelled import ORIGIN, labelled_photos, replacing_folder
+from crackgauge.summary.labelled import ORIGIN, labelled_photos
 from crackgauge.summary.rows import crack_row
 
 
 def write(contents: Contents, path: Path) -> list[str]:
     images, annotations, remarks = [], list[dict[str, Any]](), list[str]()
-    with replacing_folder(path) as folder:
-        for each in labelled_photos(contents, contents.entries, folder / "images", remarks):
-            photo, review = each.result.photo, each.result.review
-            image = {"id": each.number, "file_name": f"images/{each.image.name}", "photo": each.entry.name}
-            images.append(image | {"width": photo.width, "height": photo.height, "corrections": review.corrections()})
-            for crack in each.result.cracks:
-                names = {"id": len(annotations) + 1, "image_id": each.number, "category_id": 1, "iscrowd": 0}
-                attributes = crack_row(each.number, each.entry, each.result, crack)
-                annotations.append(names | _outline(crack, photo) | {"attributes": attributes})
-        dataset = {
-            "info": {"description": f"{contents.presentation.title}. {ORIGIN}"},
-            "categories": [{"id": 1, "name": "crack"}],
-            "images": images,
-            "annotations": annotations,
-        }
-        (folder / "annotations.coco.json").write_text(json.dumps(dataset), "ascii")
+    for each in labelled_photos(contents, contents.entries, path, "images", remarks):
+        photo, review = each.result.photo, each.result.review
+        image = {"id": each.number, "file_name": f"images/{each.image.name}", "photo": each.entry.name}
+        images.append(image | {"width": photo.width, "height": photo.height, "corrections": review.corrections()})
+        for crack in each.result.cracks:
+            names = {"id": len(annotations) + 1, "image_id": each.number, "category_id": 1, "iscrowd": 0}
+            attributes = crack_row(each.number, each.entry, each.result, crack)
+            annotations.append(names | _outline(crack, photo) | {"attributes": attributes})
+    dataset = {
+        "info": {"description": f"{contents.presentation.title}. {ORIGIN}"},
+        "categories": [{"id": 1, "name": "crack"}],
+        "images": images,
+        "annotations": annotations,
+    }
+    (path / "annotations.coco.json").write_text(json.dumps(dataset), "ascii")
     return remarks
 
 

@@ -10,13 +10,13 @@ import numpy as np
 from ezdxf import colors, units, zoom
 
 from crackgauge.render.outline import simplified
-from crackgauge.report.content import GRADE_CAUTION, grade_colour
 from crackgauge.results import Inspection
 from crackgauge.scale.mapping import Mapping, depths, to_surface
 from crackgauge.sizes.display import Display
 from crackgauge.storage.files import replacing
 from crackgauge.summary.entries import Contents, Entry, inspected
 from crackgauge.summary.rows import crack_row
+from crackgauge.summary.wording import GRADE_CAUTION, grade_colour
 
 APPLICATION = "CRACKGAUGE"
 _ATTACHED = "photo_no", "crack", "length", "area", "mean_width", "max_width", "grade", "origin"
@@ -89,7 +89,7 @@ def _draw_photo(
         for part in parts:
             line = _add_line(space, part + shift, layers[crack.grade.rank if crack.grade else None])
             line.set_xdata(APPLICATION, attached)
-        if crack.id <= _LABELLED:
+        if crack.rank <= _LABELLED:
             at = to_surface(homography, np.array([crack.max_width_at]))[0] + shift + size.max() / 200
             _add_text(space, f"{crack.id}: {show.width(crack.max_width)}", at, size.max() / 110)
     return size

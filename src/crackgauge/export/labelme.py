@@ -11,7 +11,7 @@ import numpy as np
 from crackgauge.render.mask import patch
 from crackgauge.results import Crack, PhotoInfo
 from crackgauge.summary.entries import Contents
-from crackgauge.summary.labelled import labelled_photos, replacing_folder
+from crackgauge.summary.labelled import labelled_photos
 from crackgauge.summary.rows import crack_row
 
 _VERSION = "5.5.0"  # of the file's layout
@@ -20,24 +20,23 @@ _DESCRIBED = "unit", "length", "mean_width", "max_width", "grade", "origin"
 
 def write(contents: Contents, path: Path) -> list[str]:
     remarks = list[str]()
-    with replacing_folder(path) as folder:
-        for each in labelled_photos(contents, contents.entries, folder, remarks):
-            result, shapes = each.result, list[dict[str, Any]]()
-            for crack in result.cracks:
-                row = crack_row(each.number, each.entry, result, crack)
-                description = ", ".join(f"{key}={row[key]}" for key in _DESCRIBED if row[key] is not None)
-                common = {"label": "crack", "group_id": crack.id, "shape_type": "polygon", "description": description}
-                shapes += [common | {"flags": {}, "points": points} for points in _polygons(crack, result.photo)]
-            label = {
-                "version": _VERSION,
-                "flags": {"reviewed": result.review.reviewed == "yes", "corrected": bool(result.review.corrections())},
-                "shapes": shapes,
-                "imagePath": each.image.name,
-                "imageData": None,
-                "imageHeight": result.photo.height,
-                "imageWidth": result.photo.width,
-            }
-            each.image.with_suffix(".json").write_text(json.dumps(label, separators=(",", ":")), "ascii")
+    for each in labelled_photos(contents, contents.entries, path, "", remarks):
+        result, shapes = each.result, list[dict[str, Any]]()
+        for crack in result.cracks:
+            row = crack_row(each.number, each.entry, result, crack)
+            description = ", ".join(f"{key}={row[key]}" for key in _DESCRIBED if row[key] is not None)
+            common = {"label": "crack", "group_id": crack.id, "shape_type": "polygon", "description": description}
+            shapes += [common | {"flags": {}, "points": points} for points in _polygons(crack, result.photo)]
+        label = {
+            "version": _VERSION,
+            "flags": {"reviewed": result.review.reviewed == "yes", "corrected": bool(result.review.corrections())},
+            "shapes": shapes,
+            "imagePath": each.image.name,
+            "imageData": None,
+            "imageHeight": result.photo.height,
+            "imageWidth": result.photo.width,
+        }
+        each.image.with_suffix(".json").write_text(json.dumps(label, separators=(",", ":")), "ascii")
     return remarks
 
 

@@ -9,10 +9,12 @@ from crackgauge.summary.entries import Contents
 from crackgauge.summary.rows import TABLES
 
 
-def write_tables(contents: Contents) -> None:
+def write(contents: Contents, path: Path) -> list[str]:
+    """All three, in the folder of `path`."""
     for name, (columns, rows) in TABLES.items():
         cells = (list(map(row.get, columns)) for row in rows(contents.entries))
-        write_csv(contents.folder / f"{name}.csv", columns, cells)
+        write_csv(path.with_name(f"{name}.csv"), columns, cells)
+    return []
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

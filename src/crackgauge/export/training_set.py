@@ -6,7 +6,7 @@ from crackgauge.errors import UsageError
 from crackgauge.render.mask import draw_mask, encode_png
 from crackgauge.storage.files import write_file
 from crackgauge.summary.entries import Contents, inspected
-from crackgauge.summary.labelled import labelled_photos, replacing_folder
+from crackgauge.summary.labelled import labelled_photos
 
 
 def write(contents: Contents, path: Path) -> list[str]:
@@ -14,7 +14,6 @@ def write(contents: Contents, path: Path) -> list[str]:
     if not reviewed:
         raise UsageError("a training set holds the photos that are marked as reviewed, and none is")
     remarks = list[str]()
-    with replacing_folder(path) as folder:
-        for each in labelled_photos(contents, reviewed, folder / "images", remarks):
-            write_file(folder / "masks" / f"{each.image.stem}.png", encode_png(draw_mask(each.result)))
+    for each in labelled_photos(contents, reviewed, path, "images", remarks):
+        write_file(path / "masks" / f"{each.image.stem}.png", encode_png(draw_mask(each.result)))
     return remarks

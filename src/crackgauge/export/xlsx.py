@@ -9,10 +9,10 @@ from typing import Any
 import xlsxwriter
 
 from crackgauge.errors import UsageError
-from crackgauge.report.content import cautions, facts
 from crackgauge.storage.files import write_file
 from crackgauge.summary.entries import Contents, inspected
 from crackgauge.summary.rows import LENGTHS, TABLES, OutputRow
+from crackgauge.summary.wording import cautions, facts
 
 _FIXED_UNITS = {"max_width_x": "px", "max_width_y": "px", "orientation": "°"}
 _FORMATS = dict.fromkeys(LENGTHS[1:], "0.00") | dict.fromkeys(("length", "area"), "#,##0.0")

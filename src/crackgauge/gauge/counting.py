@@ -1,12 +1,10 @@
 """The size formulas of the CIN and K-means paper, which count the mask's pixels and never look at the photo."""
 
-from dataclasses import replace
-
 import numpy as np
 import scipy
 
-from crackgauge.gauge.fitting import Gauged
 from crackgauge.gauge.segments import PixelSegment, cut_segments
+from crackgauge.gauge.widths import Gauged
 from crackgauge.trace.lines import Lines
 
 
@@ -16,7 +14,7 @@ def count_segments(mask: np.ndarray, lines: Lines) -> list[list[PixelSegment]]:
     Half the perimeter of a line one pixel wide is the sum of its steps, so the length is that of the raw skeleton.
     """
     nothing = np.zeros(len(lines.points))
-    cracks = cut_segments(Gauged(lines, nothing, nothing))
+    cracks = cut_segments(Gauged(lines, nothing, nothing, nothing)).values()
     segments = [segment for crack in cracks for segment in crack]
     if not segments:
         return []
@@ -29,6 +27,6 @@ def count_segments(mask: np.ndarray, lines: Lines) -> list[list[PixelSegment]]:
 
     def counted(segment: PixelSegment) -> PixelSegment:
         width = next(areas) / np.hypot(*np.diff(segment.points, axis=0).T).sum()
-        return replace(segment, widths=np.full(len(segment.points), width), doubt=None)
+        return PixelSegment.rounded(segment.points, np.full(len(segment.points), width), None, None)
 
     return [list(map(counted, crack)) for crack in cracks]

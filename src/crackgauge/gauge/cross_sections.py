@@ -4,37 +4,36 @@ from dataclasses import fields
 
 import numpy as np
 
+from crackgauge.gauge import tuning
 from crackgauge.gauge.profiles import OFFSETS, Dips, find_dips
 from crackgauge.photo.sampling import Grey, sample
 from crackgauge.trace.lines import Lines
 
-SURFACE_FAR, SURFACE_NEAR = 9, 18
-"""Samples at each end of a profile that are taken as surface, before and after the crack's span is known."""
 _CHUNK = 4096
-_ACROSS = np.exp(-0.5 * (np.subtract.outer(OFFSETS, OFFSETS) / 1.5) ** 2)
+_ACROSS = np.exp(-0.5 * (np.subtract.outer(OFFSETS, OFFSETS) / tuning.STONE_BLUR) ** 2)
 _ACROSS /= _ACROSS.sum(axis=0)
 
 
 def first_step(lines: Lines) -> np.ndarray:
-    return np.maximum((lines.radius + 2) / 8, 0.75)
+    return np.maximum(tuning.FIRST_STEP.of(lines.radius), tuning.FINEST_FIRST_STEP)
 
 
 def normals_of(lines: Lines) -> np.ndarray:
-    return lines.tangents(2 + lines.radius)[:, ::-1] * (1, -1)
+    return lines.tangents(tuning.NORMAL_BASE.of(lines.radius))[:, ::-1] * (1, -1)
 
 
-def _chunks(count: int) -> list[slice]:
+def chunks(count: int) -> list[slice]:
     return [slice(start, start + _CHUNK) for start in range(0, count, _CHUNK)]
 
 
 def profiles_of(grey: Grey, lines: Lines, step: np.ndarray) -> np.ndarray:
     strides = normals_of(lines) * step[:, None]
-    return np.vstack([sample(grey, lines.points[part], strides[part], OFFSETS) for part in _chunks(len(step))])
+    return np.vstack([sample(grey, lines.points[part], strides[part], OFFSETS) for part in chunks(len(step))])
 
 
 def evened(profiles: np.ndarray, lines: Lines, where: np.ndarray) -> np.ndarray:
     """The profiles at some points, averaged over so much of the line that single stones vanish."""
-    around = lines.neighbours(lines.offsets(8 + 1.5 * lines.radius, 11))[where]
+    around = lines.neighbours(lines.offsets(tuning.STONE_REACH.of(lines.radius), 11))[where]
     return sum(profiles.take(each, axis=0) for each in around.T) @ _ACROSS / around.shape[1]
 
 
@@ -47,5 +46,5 @@ def read_dips(
     if filled.any():
         profiles[filled[lines.owner]] = evened(raw, lines, filled[lines.owner])
     profiles[inverted] = 255 - profiles[inverted]
-    parts = [find_dips(profiles[part], step[part], slack[part], outer) for part in _chunks(len(step))]
+    parts = [find_dips(profiles[part], step[part], slack[part], outer) for part in chunks(len(step))]
     return Dips(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Dips)))

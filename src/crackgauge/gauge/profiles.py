@@ -9,29 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from crackgauge.gauge import tuning
+
 OFFSETS = np.arange(-24, 25, dtype=np.float32)
 """Where a profile is sampled, in steps from the centre line."""
-FINEST_STEP = 0.5
-RESOLVED_PX = 2.0
-"""Below this width a photo shows how dark a crack is, but not its edges."""
-EDGE_OFFSET = 0.3
-"""Stored grey levels are not linear in light, which draws the edges at half depth inward by about this much."""
-WIDE_ERROR = (1.4, 0.06)
-"""The error of a wide crack in pixels, and as a share of its width. Assumed: no reference is wider than 15 px."""
-
-
-@dataclass(frozen=True)
-class Calibration:
-    """The constants that `benchmarks/widths.py` fits to real profiles with widths measured on site."""
-
-    area_gain: float = 1.02
-    area_offset: float = 0.12
-    error_px: float = 0.2
-    """Nine in ten widths are within this, plus `error_share` of the width."""
-    error_share: float = 0.23
-
-
-CALIBRATION = Calibration()
 
 
 @dataclass(frozen=True)
@@ -44,27 +25,45 @@ class Dips:
     """Between the edges at half the depth, in pixels."""
     area: np.ndarray
     """Of the dip, in pixels of full black."""
-    flatness: np.ndarray
-    """The span at three quarters of the depth over that at a quarter: 0.46 for pure blur, 1 for a box."""
+    core: np.ndarray
+    """The span at three quarters of the depth."""
+    foot: np.ndarray
+    """The span at a quarter of the depth."""
 
-    def widths(self) -> tuple[np.ndarray, np.ndarray]:
+    @property
+    def edge(self) -> np.ndarray:
+        """How soft its edges are, in pixels."""
+        return (self.foot - self.core) / 2
+
+    def widths(self, blur_px: float, filled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each width, and how much wider the crack would be if it were pale inside rather than blurred."""
-        by_area, by_edges = CALIBRATION.area_gain * self.area + CALIBRATION.area_offset, self.span + EDGE_OFFSET
-        # A shallow dip is more often a stain about a hairline than a pale crack.
-        nearly_open = 0.4 * _ramp(self.span, 2.5, 3.2) * _ramp(self.depth, 0.45, 0.7)
-        has_floor = _ramp(self.span, 3.5, 5.5) * _ramp(self.flatness, 0.52, 0.66) * _ramp(self.depth, 0.15, 0.35)
-        beyond_blur = _ramp(self.span, 7, 12) * _ramp(self.depth, 0.05, 0.2)
-        widths = by_area + np.max([nearly_open, has_floor, beyond_blur], axis=0) * (by_edges - by_area)
-        return widths, (self.span - widths).clip(min=0) * _ramp(self.span, 3.2, 5.5)
+        blurred = float(np.hypot(excess_blur(blur_px) / tuning.LENS_BLUR, 1))
+        span, flatness = self.span / blurred, self.core / self.foot  # 0.46 for pure blur, 1 for a box
+        by_area = tuning.CALIBRATION.area_gain * self.area + tuning.CALIBRATION.area_offset
+        # The floor of a deep, wide crack is uneven by itself.
+        is_open = np.maximum(tuning.UNEVEN_CORE.of(self.core / blurred) * tuning.OPEN_DEPTH.of(self.depth), filled)
+        shoulder = (self.span - blurred * tuning.SHOULDER.of(self.core / blurred)).clip(min=0)
+        between_edges = self.span - (1 - is_open) * shoulder
+        nearly_open = tuning.OPEN_WEIGHT * tuning.OPEN_SPAN.of(span) * tuning.OPEN_DEPTH.of(self.depth)
+        has_floor = tuning.FLOOR_SPAN.of(span) * tuning.FLOOR_FLATNESS.of(flatness) * tuning.FLOOR_DEPTH.of(self.depth)
+        is_wide = tuning.WIDE_SPAN.of(span) * tuning.WIDE_DEPTH.of(self.depth)
+        is_wide *= np.maximum(tuning.WIDE_FLATNESS.of(flatness), is_open)
+        resolved = np.max([nearly_open, has_floor, is_wide], axis=0)
+        widths = by_area + resolved * (between_edges + tuning.EDGE_OFFSET - by_area)
+        widths = np.minimum(widths, np.maximum(between_edges + tuning.EDGE_OFFSET, tuning.RESOLVED_PX))
+        hidden_by_blur = np.minimum(self.span - widths, excess_blur(blur_px))
+        return widths, np.maximum((self.span - widths) * tuning.PALE_SPAN.of(span), hidden_by_blur).clip(min=0)
+
+
+def excess_blur(blur_px: float) -> float:
+    """What a photo has beyond the blur of a sharp one."""
+    return max(blur_px**2 - tuning.SHARP_BLUR**2, 0) ** 0.5
 
 
 def width_error(width: float) -> float:
     """Half the 90 % interval of a width, in pixels."""
-    return min(CALIBRATION.error_px + CALIBRATION.error_share * width, WIDE_ERROR[0] + WIDE_ERROR[1] * width)
-
-
-def _ramp(values: np.ndarray, start: float, end: float) -> np.ndarray:
-    return ((values - start) / (end - start)).clip(0, 1)
+    fitted, wide = tuning.CALIBRATION, tuning.WIDE_ERROR
+    return min(fitted.error_px + fitted.error_share * width, wide.pixels + wide.factor * width)
 
 
 def _median(rows: np.ndarray) -> np.ndarray:
@@ -75,7 +74,7 @@ def _median(rows: np.ndarray) -> np.ndarray:
 
 def step_for(span: np.ndarray) -> np.ndarray:
     """The step that puts a dip of this span, and enough of the surface on either side, into one profile."""
-    return np.maximum(span / 11, FINEST_STEP)
+    return np.maximum(span / tuning.STEPS_IN_SPAN, tuning.FINEST_STEP)
 
 
 def find_dips(profiles: np.ndarray, step: np.ndarray, slack: np.ndarray, outer: int) -> Dips:
@@ -88,7 +87,9 @@ def find_dips(profiles: np.ndarray, step: np.ndarray, slack: np.ndarray, outer: 
     left, right = (np.maximum(_median(side), 1) for side in (profiles[:, :outer], profiles[:, -outer:]))
     away = np.square(OFFSETS * (step / slack.astype(np.float32))[:, None])
     dimmer = np.minimum(left, right)
-    darkest = np.where(away <= 1, (dimmer[:, None] - profiles) * (1 - 0.3 * away), -np.inf).argmax(axis=1)
+    darkest = np.where(
+        away <= 1, (dimmer[:, None] - profiles) * (1 - tuning.OFF_CENTRE_PENALTY * away), -np.inf
+    ).argmax(axis=1)
     floor, sides = profiles[rows, darkest], _Sides(darkest)
 
     def dip_between(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -100,16 +101,21 @@ def find_dips(profiles: np.ndarray, step: np.ndarray, slack: np.ndarray, outer: 
 
     # A side counts as brighter only if that begins at the crack. Otherwise the dip would reach to a shadow's edge.
     own, dim = (sides.edges(dip_between(*levels), [0.5])[0] for levels in ((left, right), (dimmer, dimmer)))
-    left, right = np.where(np.abs(own - dim) > 1.5 / step + 0.15 * (dim[1] - dim[0]), dimmer, (left, right))
+    left, right = np.where(
+        np.abs(own - dim) * step > tuning.OWN_BACKGROUND.of((dim[1] - dim[0]) * step), dimmer, (left, right)
+    )
     dip = dip_between(left, right)
     (start, end), foot, bottom = sides.edges(dip, [0.5, 0.25, 0.75])
     depth = np.maximum(1 - 2 * floor / (left + right), 0)
-    # The blur's tails count; a stain beyond them is not the crack.
-    centre, reach = (start + end) / 2 + OFFSETS[0], (end - start) / 2 + np.maximum(0.25 * (end - start), 1.2 / step)
+    centre, reach = (
+        (start + end) / 2 + OFFSETS[0],
+        (end - start) / 2 + np.maximum(tuning.TAIL_SHARE * (end - start), tuning.SHORTEST_TAIL / step),
+    )
     counted = ((reach + 0.5)[:, None] - np.abs(OFFSETS - centre[:, None])).clip(0, 1)
     area = np.einsum("ij,ij->i", np.maximum(dip, 0), counted) * depth * step
-    flatness = (bottom[1] - bottom[0]) / (foot[1] - foot[0])
-    return Dips(centre * step, depth, (end - start) * step, area, flatness)
+    return Dips(
+        centre * step, depth, (end - start) * step, area, (bottom[1] - bottom[0]) * step, (foot[1] - foot[0]) * step
+    )
 
 
 class _Sides:

@@ -1,59 +1,80 @@
-"""Cutting gauged lines into segments at their sharp turns."""
+"""A stretch of crack in pixels, and cutting gauged lines into such segments at their sharp turns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
-from typing import Self
+from typing import Annotated, Any, Self
 
 import numpy as np
+from pydantic import Field, GetPydanticSchema
+from pydantic_core import core_schema
 
-from crackgauge.gauge.fitting import Gauged
+from crackgauge.gauge import tuning
+from crackgauge.gauge.widths import Gauged
+from crackgauge.results import Point, Segment
 from crackgauge.trace.lines import Lines
 
-SHARP_TURN = np.radians(60)
-ARM = 24
-"""A turn is the angle between the chords of this length, plus two widths, before and after a point."""
+
+def _point_array(points: Sequence[Point]) -> np.ndarray:
+    """Three times as quick as `np.array`."""
+    return np.fromiter(chain.from_iterable(points), float, 2 * len(points)).reshape(-1, 2)
 
 
-@dataclass(frozen=True)
+def _stored_as(kind: Any, to_array: Any) -> GetPydanticSchema:
+    as_list = core_schema.plain_serializer_function_ser_schema(np.ndarray.tolist)
+    return GetPydanticSchema(
+        lambda _, handler: core_schema.no_info_after_validator_function(
+            to_array, handler(Annotated[kind, Field(min_length=2)]), serialization=as_list
+        )
+    )
+
+
+@dataclass(frozen=True, eq=False)
 class PixelSegment:
-    points: np.ndarray
-    widths: np.ndarray
-    doubt: np.ndarray | None
+    points: Annotated[np.ndarray, _stored_as(list[Point], _point_array)]
+    widths_px: Annotated[np.ndarray, _stored_as(list[float], np.array)]
+    doubt_px: float | None
     """None where the widths were not gauged in the photo, and so have no known error."""
+    scatter_px: float | None = None
 
     @classmethod
-    def stored(cls, points: Sequence[tuple[float, float]], widths: Sequence[float], doubt: float | None) -> Self:
-        flat = np.fromiter(chain.from_iterable(points), float, 2 * len(points))
-        return cls(flat.reshape(-1, 2), np.array(widths), None if doubt is None else np.full(len(points), doubt))
+    def rounded(cls, points: np.ndarray, widths: np.ndarray, *errors: float | None) -> Self:
+        """As it is stored, so that the record gives the same sizes again."""
+        doubt, scatter = (None if error is None else round(float(error), 3) for error in errors)
+        return cls(points.round(2), widths.astype(float).round(3), doubt, scatter)
+
+    @classmethod
+    def of(cls, segment: Segment) -> Self:
+        return cls(_point_array(segment.points), np.array(segment.widths_px), segment.doubt_px, segment.scatter_px)
 
     def part(self, index: slice | np.ndarray) -> Self:
-        return type(self)(self.points[index], self.widths[index], None if self.doubt is None else self.doubt[index])
+        return replace(self, points=self.points[index], widths_px=self.widths_px[index])
 
 
-def cut_segments(gauged: Gauged) -> list[list[PixelSegment]]:
-    """The segments of each crack. Neighbouring segments share a point."""
+def cut_segments(gauged: Gauged) -> dict[int, list[PixelSegment]]:
+    """The segments of each crack, by its number in the lines. Neighbouring segments share a point."""
     lines, cracks = gauged.lines, dict[int, list[PixelSegment]]()
     if not len(lines):
-        return []
-    turns = _sharp_turns(lines)
+        return cracks
+    turns, counted = _sharp_turns(lines), ~np.isnan(gauged.deviation)
+    squares = np.nan_to_num(gauged.deviation) ** 2
     for crack, (first, last), (low, high) in zip(
-        lines.crack, lines.ends, np.searchsorted(turns, lines.ends), strict=True
+        lines.crack.tolist(), lines.ends, np.searchsorted(turns, lines.ends), strict=True
     ):
         for start, end in pairwise([first, *turns[low:high], last]):
             part = slice(start, end + 1)
-            cracks.setdefault(crack, []).append(
-                PixelSegment(lines.points[part], gauged.widths[part], gauged.doubt[part])
-            )
-    return list(cracks.values())
+            scatter = (squares[part].sum() / count) ** 0.5 if (count := counted[part].sum()) else None
+            segment = PixelSegment.rounded(lines.points[part], gauged.widths[part], gauged.doubt[part].mean(), scatter)
+            cracks.setdefault(crack, []).append(segment)
+    return cracks
 
 
 def _sharp_turns(lines: Lines) -> np.ndarray:
-    arm = ARM + 4 * lines.radius
+    arm = tuning.TURN_ARM.of(lines.radius)
     before, after = lines.points[lines.neighbours(lines.offsets(arm, 2))].transpose(1, 0, 2)
     incoming, outgoing = (lines.points - before) @ (1, 1j), (after - lines.points) @ (1, 1j)
     angle = np.abs(np.angle(outgoing * incoming.conj())) * (lines.to_ends.min(axis=1) > arm)
-    sharp = np.flatnonzero(angle > SHARP_TURN)
+    sharp = np.flatnonzero(angle > tuning.SHARP_TURN)
     # One turn for each bend: its sharpest point.
     apart = np.diff(sharp) * lines.spacing[sharp[1:]] > arm[sharp[1:]] / 2
     bends = np.split(sharp, np.flatnonzero(apart) + 1)

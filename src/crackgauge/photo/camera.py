@@ -2,7 +2,9 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Self
 
 from PIL import ExifTags, Image
@@ -24,6 +26,8 @@ class Camera:
     laser_range_m: float | None = None
     position: tuple[float, float] | None = None
     """Longitude and latitude."""
+    taken: str | None = None
+    """In ISO 8601, with the time zone if the camera wrote one."""
 
     @classmethod
     def of(cls, image: Image.Image) -> Self:
@@ -46,7 +50,16 @@ class Camera:
             recorded_size=(width, height) if width and height else None,
             laser_range_m=_positive(_xmp_field(xmp, "LRFTargetDistance")) if laser_works else None,
             position=_position(exif.get_ifd(ExifTags.IFD.GPSInfo)),
+            taken=_time(tags.get(tag.DateTimeOriginal), tags.get(tag.OffsetTimeOriginal)),
         )
+
+
+def _time(written: object, zone: object) -> str | None:
+    """A camera whose clock was never set writes zeros or blanks."""
+    for text, form in ((f"{written} {zone}", "%Y:%m:%d %H:%M:%S %z"), (str(written), "%Y:%m:%d %H:%M:%S")):
+        with suppress(ValueError):
+            return datetime.strptime(text.replace("\0", "").strip(), form).isoformat()
+    return None
 
 
 def _position(gps: dict[int, Any]) -> tuple[float, float] | None:

@@ -1,5 +1,6 @@
 """The one reader of masks: any usual encoding in, a boolean array that lies on the upright photo out."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
@@ -22,7 +23,7 @@ def read_mask(path: Path, crack_level: int | None = None) -> np.ndarray:
             if crack_level is not None:
                 mask = levels == crack_level
             else:
-                mask = _threshold(levels, lossy=image.format == "JPEG")
+                mask = mask_rule(levels, lossy=image.format == "JPEG")(levels)
                 _refuse_several_colours(image)
             return turn_upright(mask.view(np.uint8), exif_orientation(image)).view(bool)
     except PhotoError as error:
@@ -44,11 +45,19 @@ def _levels(image: Image.Image) -> np.ndarray:
     return np.asarray(image) if image.mode == "P" else rgba[..., :3].min(axis=2)
 
 
-def _threshold(levels: np.ndarray, lossy: bool) -> np.ndarray:
+def mask_of_array(values: np.ndarray) -> np.ndarray:
+    """By the same rule as a file. Booleans say by themselves which is crack."""
+    if values.ndim != 2 or not values.size:
+        raise PhotoError(f"a mask is an array of height x width, not of shape {values.shape}")
+    return values if values.dtype == bool else mask_rule(values)(values)
+
+
+def mask_rule(levels: np.ndarray, lossy: bool = False) -> Callable[[np.ndarray], np.ndarray]:
+    """The one rule for which levels are crack, from all of a mask or from a sample of it."""
     low, high = float(levels.min()), float(levels.max())
     if low == high:
         if high in (0, 1):  # 1 is the background where cracks are 2
-            return np.zeros(levels.shape, bool)
+            return lambda values: values > high
         raise PhotoError(f"every pixel is {high:g}, so crack and background cannot be told apart")
     if lossy and high - low < 32:
         raise PhotoError(f"a JPEG cannot keep labels as close as {low:g} and {high:g} apart; save it as PNG")
@@ -56,8 +65,9 @@ def _threshold(levels: np.ndarray, lossy: bool) -> np.ndarray:
     if not lossy and 0 < len(between) <= MAX_CLASSES - 2:
         listed = ", ".join(f"{level:g}" for level in (low, *between, high))
         raise PhotoError(f"it has the levels {listed}, and which of them is crack is not clear; keep two")
-    mask = levels > (low + high) / 2
-    return ~mask if np.count_nonzero(mask) > BLACK_ON_WHITE * mask.size else mask
+    middle = (low + high) / 2
+    drawn_dark = np.count_nonzero(levels > middle) > BLACK_ON_WHITE * levels.size
+    return lambda values: values <= middle if drawn_dark else values > middle
 
 
 def _refuse_several_colours(image: Image.Image) -> None:

@@ -6,7 +6,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -22,13 +22,14 @@ from rasterio.windows import Window as Box
 from crackgauge.errors import PhotoError
 from crackgauge.photo.camera import Camera
 from crackgauge.photo.levels import filled, to_rgb8, white_level
-from crackgauge.photo.read import Photo
+from crackgauge.photo.masks import mask_rule
+from crackgauge.photo.read import Photo, read_photo
 from crackgauge.photo.tiling import Tile, Window, tiles
 from crackgauge.results import Georeference
 from crackgauge.storage.files import sha256_of
 
 PIECE, MARGIN, ALIGN = 5760, 144, 1152
-"""Pieces start on the grid of the network's coarsest view, 9 x 16 px, and on that of the overview."""
+"""Pieces start on the grid of the network's coarsest view, 9 x 32 px, and on that of the overview."""
 OVERVIEW_SIDE = 4096
 _CACHE_BYTES = 256 * 2**20
 _NO_DATA_AREA = np.ones((41, 41), np.uint8)
@@ -49,11 +50,12 @@ class WindowedGrey:
 
 
 class Mosaic:
-    """An open TIFF. It answers to the same names as a `Photo`, but for `pixels`."""
+    """An open TIFF. It is a `Picture`."""
 
     camera = Camera()
-    overview_is_stored = False
-    """Set where the overview was read from a survey, which then need not encode it again."""
+    is_mosaic = True
+    blank_share = 0.0
+    """Known once its pieces have been read."""
 
     def __init__(self, path: Path) -> None:
         self.path, self._stack, self._lock = path.absolute(), ExitStack(), threading.Lock()
@@ -62,7 +64,7 @@ class Mosaic:
         self._stack.callback(self._file.close)  # not `with`, which binds a file to one thread
         file = self._file
         self.shape: tuple[int, int] = file.shape
-        self.grey = WindowedGrey(self.shape, lambda window: self.window(window).grey)
+        self.grey: WindowedGrey = WindowedGrey(self.shape, lambda window: self.window(window).grey)
         # Without a coordinate system the transform's numbers have no unit, and the identity is what none reads as.
         located = file.crs and tuple(map(abs, file.transform[:6])) != (1, 0, 0, 0, 1, 0)
         self.georeference = Georeference(crs=file.crs.to_wkt(), transform=file.transform[:6]) if located else None
@@ -102,21 +104,27 @@ class Mosaic:
         patches = (self._file.read(self._bands, window=box, masked=True).compressed() for box in boxes)
         return white_level(np.concatenate(list(patches)))
 
+    def recall_overview(self, stored: Path) -> None:
+        with suppress(PhotoError):
+            self.overview = read_photo(stored).pixels
+
     def whole(self) -> Photo:
+        raise PhotoError("a mosaic is too large for this")
+
+    def as_photo(self) -> Photo:
         photo = self.window((slice(0, self.shape[0]), slice(0, self.shape[1])))
         return replace(photo, path=self.path, sha256=self.sha256, georeference=self.georeference)
 
     def as_mask(self) -> WindowedGrey:
-        """True wherever the first band is not zero."""
+        """Its first band as a mask. The rule is taken from a grid of its pixels, with each window's extremes."""
 
         def read(window: Window) -> np.ndarray:
             with _decoding():
-                marked = self._file.read(1, window=Box.from_slices(*window)) > 0
-            if marked.all():
-                raise PhotoError(f"mask {self.path.name}: its background must be 0")
-            return marked
+                return self._file.read(1, window=Box.from_slices(*window))
 
-        return WindowedGrey(self.shape, read)
+        cores = (read(tile.core) for tile in self.tiles)
+        rule = mask_rule(np.concatenate([[core.min(), core.max(), *core[::64, ::64].ravel()] for core in cores]))
+        return WindowedGrey(self.shape, lambda window: rule(read(window)))
 
     def window(self, window: Window, shrink: int = 1) -> Photo:
         file, box = self._file, Box.from_slices(*window)
@@ -162,8 +170,11 @@ class Mosaic:
             grey.write(photo.grey[tile.core_in_window], 1, window=Box.from_slices(*tile.core))
             small = overview[tuple(slice(side.start // shrink, -(-side.stop // shrink)) for side in tile.core)]
             small[:] = cv2.resize(photo.overview[tile.core_in_window], small.shape[1::-1], interpolation=cv2.INTER_AREA)
+            if photo.blank is not None:
+                self.blank_share += np.count_nonzero(photo.blank[tile.core_in_window]) / math.prod(self.shape)
             return photo
 
+        self.blank_share = 0
         with ThreadPoolExecutor(1) as reader:
             coming = reader.submit(read, parts[0])
             for tile, following in zip(parts, [*parts[1:], None], strict=True):

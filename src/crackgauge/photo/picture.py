@@ -1,50 +1,67 @@
-"""Opening what is to be inspected: a photo, held whole, or a mosaic, read by window."""
+"""What every step may ask of a picture, be it a photo in memory or a mosaic that is read by window."""
 
-import os
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import Protocol
 
-from crackgauge.errors import PhotoError, needing
-from crackgauge.photo.read import LONGEST_SIDE, MAX_PIXELS, Photo, PhotoSource, open_picture, read_bytes, read_photo
-from crackgauge.photo.tiff import SIGNATURES, tiff_header
+import numpy as np
 
-if TYPE_CHECKING:
-    from crackgauge.photo.mosaic import Mosaic
-
-Picture: TypeAlias = "Photo | Mosaic"
-WHOLE_PIXELS = 64_000_000
-"""A GeoTIFF up to this size is held whole."""
-MAX_MOSAIC_PIXELS = 20_000_000_000
+from crackgauge.photo.camera import Camera
+from crackgauge.photo.read import Photo
+from crackgauge.photo.sampling import Grey
+from crackgauge.photo.tiling import Tile, Window
+from crackgauge.results import Georeference
 
 
-@contextmanager
-def open_photo(source: PhotoSource) -> Iterator[Picture]:
-    if not isinstance(source, str | os.PathLike) or not (shape := _mosaic_shape(Path(source))):
-        yield read_photo(source)
-        return
-    with needing("geo", PhotoError):
-        from crackgauge.photo.mosaic import Mosaic
-    with closing(Mosaic(Path(source))) as mosaic:
-        yield mosaic.whole() if shape[0] * shape[1] <= WHOLE_PIXELS and max(shape) <= LONGEST_SIDE else mosaic
+class Picture(Protocol):
+    @property
+    def shape(self) -> tuple[int, int]: ...
 
+    @property
+    def is_mosaic(self) -> bool:
+        """Whether it is too large to be held at once."""
 
-def check_header(path: Path) -> None:
-    """Raise a `PhotoError` where the file's start already shows that it cannot be inspected."""
-    if read_bytes(path, 4) in SIGNATURES:
-        _mosaic_shape(path)
-    else:
-        with open_picture(path):
-            pass
+    @property
+    def path(self) -> Path | None: ...
 
+    @property
+    def sha256(self) -> str | None:
+        """Of the file."""
 
-def _mosaic_shape(path: Path) -> tuple[int, int] | None:
-    """None for an ordinary photo."""
-    if read_bytes(path, 4) not in SIGNATURES:
-        return None
-    header = tiff_header(path)
-    pixels = header.shape[0] * header.shape[1]
-    if pixels > MAX_MOSAIC_PIXELS:
-        raise PhotoError(f"larger than the limit of {MAX_MOSAIC_PIXELS // 10**9} gigapixels")
-    return header.shape if header.mapped or pixels > MAX_PIXELS or max(header.shape) > LONGEST_SIDE else None
+    @property
+    def content(self) -> str | None:
+        """A fingerprint of the pixels."""
+
+    @property
+    def camera(self) -> Camera: ...
+
+    @property
+    def georeference(self) -> Georeference | None: ...
+
+    @property
+    def grey(self) -> Grey: ...
+
+    @property
+    def blank_share(self) -> float:
+        """How much of it is transparent or has no data."""
+
+    @property
+    def overview(self) -> np.ndarray:
+        """RGB for people to look at, shrunk by `overview_shrink`."""
+
+    @property
+    def overview_shrink(self) -> int: ...
+
+    @property
+    def tiles(self) -> Sequence[Tile]:
+        """The windows in which it is searched."""
+
+    def pieces(self) -> Iterator[tuple[Tile, Photo]]: ...
+
+    def window(self, window: Window, shrink: int = 1) -> Photo: ...
+
+    def whole(self) -> Photo:
+        """Raises a `PhotoError` for a mosaic."""
+
+    def recall_overview(self, stored: Path) -> None:
+        """Where the overview is slow to make, take it from this file if there is one."""

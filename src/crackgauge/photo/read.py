@@ -17,7 +17,7 @@ from crackgauge.errors import PhotoError, needing
 from crackgauge.photo.camera import Camera
 from crackgauge.photo.levels import filled, to_rgb8
 from crackgauge.photo.tiff import SIGNATURES, deep_values, tiff_header
-from crackgauge.photo.tiling import Window
+from crackgauge.photo.tiling import Tile, Window
 from crackgauge.results import Georeference
 from crackgauge.storage.files import sha256_of
 
@@ -65,24 +65,46 @@ class Photo:
     blank: np.ndarray | None = None
     """Where it is transparent or has no data; those pixels are filled in."""
     georeference: Georeference | None = None
+    is_mosaic = False
+    overview_shrink = 1
 
     @property
     def shape(self) -> tuple[int, int]:
         return self.pixels.shape[0], self.pixels.shape[1]
 
-    @property
+    @cached_property
     def overview(self) -> np.ndarray:
         """For people to look at: what is blank is white, and no surface that seems inspected."""
         if self.blank is None:
             return self.pixels
         return cv2.copyTo(self.pixels, np.logical_not(self.blank).view(np.uint8), np.full_like(self.pixels, 255))
 
-    def window(self, window: Window) -> "Photo":
-        return Photo(self.pixels[window])
+    @property
+    def blank_share(self) -> float:
+        return 0 if self.blank is None else np.count_nonzero(self.blank) / self.blank.size
 
     @property
+    def tiles(self) -> list[Tile]:
+        everything = slice(0, self.shape[0]), slice(0, self.shape[1])
+        return [Tile(everything, everything)]
+
+    def pieces(self) -> Iterator[tuple[Tile, "Photo"]]:
+        yield self.tiles[0], self
+
+    def window(self, window: Window, shrink: int = 1) -> "Photo":
+        return Photo(self.pixels[window][::shrink, ::shrink])
+
+    def whole(self) -> "Photo":
+        return self
+
+    def recall_overview(self, stored: Path) -> None:
+        """Its pixels are at hand."""
+
+    @cached_property
     def content(self) -> str:
-        return hashlib.sha256(self.grey[::8, ::8].tobytes()).hexdigest()
+        """Of a grid of its pixels, then of the sums of its rows and columns, which a change between the grid alters."""
+        sums = b"".join(cv2.reduce(self.grey, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S).tobytes() for axis in (0, 1))
+        return hashlib.sha256(self.grey[::8, ::8].tobytes()).hexdigest() + hashlib.sha256(sums).hexdigest()[:16]
 
     @cached_property
     def grey(self) -> np.ndarray:

@@ -6,7 +6,6 @@ import numpy as np
 
 from crackgauge.sizes.display import Display, round_down
 from crackgauge.sizes.width_along_crack import WidthAlongCrack
-from crackgauge.sizes.width_at_point import WidthAtPoint
 
 INK, BLUE, GRID = "#57606a", "#1f6fb2", "#d8dee4"
 FONTS = "Helvetica, Arial, Liberation Sans, DejaVu Sans, sans-serif"
@@ -29,37 +28,37 @@ def _line(xs: np.ndarray, ys: np.ndarray) -> str:
     return f'<polyline points="{points}" fill="none" stroke="{BLUE}" stroke-width="1.4" stroke-linejoin="round"/>'
 
 
-def width_plot(course: WidthAlongCrack, show: Display) -> str:
+def width_plot(along: WidthAlongCrack, show: Display) -> str:
     left, right, top, bottom = _PLOT
-    widths = course.widths * show.factor
+    widths = np.array(along.widths) * show.factor
     step = round_down(max(float(widths.max()), 1e-6) / 1.5)
     ticks = np.arange(np.ceil(widths.max() / step) + 1 if widths.max() else 2) * step
     parts = [_text(0, 10, f"width, {show.unit}", "start")]
     for tick in ticks:
         y = bottom - tick / ticks[-1] * (bottom - top)
         parts += [f'<path d="M{left} {y:.1f}H{right}" stroke="{GRID}"/>', _text(left - 4, y + 4, f"{tick:g}", "end")]
-    xs = left + course.distances / max(course.distances[-1], 1e-9) * (right - left)
+    xs = left + np.array(along.distances) / max(along.distances[-1], 1e-9) * (right - left)
     parts.append(_line(xs, bottom - widths / ticks[-1] * (bottom - top)))
     parts += [
         _text(left, 102, "0"),
-        _text(right, 102, f"{show.length(course.distances[-1])} along its main line", "end"),
+        _text(right, 102, f"{show.length(along.distances[-1])} along its main line", "end"),
     ]
     return _svg(240, 108, parts)
 
 
-def profile_plot(spot: WidthAtPoint) -> str:
+def profile_plot(offsets_px: np.ndarray, levels: np.ndarray, width_px: float) -> str:
     """The grey levels across a crack, with its width shaded."""
     left, right, top, bottom = _PLOT
-    reach, (dark, light) = spot.offsets_px[-1], (spot.levels.min(), spot.levels.max())
-    xs = np.interp(spot.offsets_px, (-reach, reach), (left, right))
-    start, end = np.interp((-spot.width_px / 2, spot.width_px / 2), (-reach, reach), (left, right))
+    reach, (dark, light) = offsets_px[-1], (levels.min(), levels.max())
+    xs = np.interp(offsets_px, (-reach, reach), (left, right))
+    start, end = np.interp((-width_px / 2, width_px / 2), (-reach, reach), (left, right))
     parts = [
         _text(0, 10, "grey level across the crack", "start"),
         f'<rect x="{start:.1f}" y="{top}" width="{end - start:.1f}" height="{bottom - top}" fill="#ffc9dc"/>',
-        _line(xs, np.interp(spot.levels, (dark, light + 1e-3), (bottom, top))),
+        _line(xs, np.interp(levels, (dark, light + 1e-3), (bottom, top))),
         *(_text(left - 4, y, f"{level:.0f}", "end") for y, level in ((top + 8, light), (bottom, dark))),
         _text(left, 102, f"{-reach:.0f}"),
-        _text((left + right) / 2, 102, f"{spot.width_px:.1f} px wide"),
+        _text((left + right) / 2, 102, f"{width_px:.1f} px wide"),
         _text(right, 102, f"{reach:.0f} px", "end"),
     ]
     return _svg(240, 108, parts)

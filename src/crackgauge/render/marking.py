@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from crackgauge.photo.tiling import Window
 from crackgauge.render.mask import draw_segment
 from crackgauge.render.overlay import draw_tag, text_height
 from crackgauge.results import Inspection
@@ -15,12 +14,13 @@ COLOURS = [(213, 30, 30), (0, 140, 60), (150, 40, 190), (230, 130, 0), (0, 140, 
 TILE_COLOUR = 60, 110, 255
 
 
-def draw_marking(pixels: np.ndarray, result: Inspection, cracked_tiles: Sequence[Window] = ()) -> np.ndarray:
+def draw_marking(
+    pixels: np.ndarray, result: Inspection, cracked_tiles: Sequence[tuple[int, int, int, int]] = ()
+) -> np.ndarray:
     """RGB, over a pale copy of the photo. A tag reads crack.segment."""
     picture, height = cv2.convertScaleAbs(pixels, alpha=0.3, beta=178), 0.7 * text_height(pixels.shape)
-    for rows, columns in cracked_tiles:
-        corners = (columns.start, rows.start), (columns.stop - 1, rows.stop - 1)
-        cv2.rectangle(picture, *corners, TILE_COLOUR, max(round(height / 10), 1))
+    for left, top, right, bottom in cracked_tiles:
+        cv2.rectangle(picture, (left, top), (right - 1, bottom - 1), TILE_COLOUR, max(round(height / 10), 1))
     segments = [(f"{crack.id}.{segment.id}", segment) for crack in result.cracks for segment in crack.segments]
     for (_, segment), colour in zip(segments, itertools.cycle(COLOURS)):
         draw_segment(picture, segment, colour, thinnest=max(round(height / 8), 1))

@@ -5,9 +5,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from crackgauge.gauge.segments import PixelSegment
 from crackgauge.photo.tiling import Window
 from crackgauge.results import Inspection, PhotoInfo, Segment
-from crackgauge.sizes.sizing import in_pixels
 from crackgauge.storage.files import replacing
 
 SHIFT = 4  # OpenCV draws at sixteenths of a pixel
@@ -42,8 +42,8 @@ def draw_segment(
     origin: np.ndarray = _CORNER,
 ) -> None:
     """`origin` is where the picture begins in the photo."""
-    stored = in_pixels(segment)
-    points, widths = stored.points, stored.widths
+    stored = PixelSegment.of(segment)
+    points, widths = stored.points, stored.widths_px
     cv2.polylines(picture, [(np.rint(points) - origin).astype(np.int32)], False, colour, thinnest)
     # OpenCV fills a polygon with its outline, which adds about a pixel.
     left, right = (fixed_point(bank - origin) for bank in banks(points, (widths - 0.9).clip(min=0) / 2))
@@ -54,7 +54,7 @@ def draw_segment(
 
 def _box(segment: Segment, photo: PhotoInfo) -> np.ndarray:
     """The first x, y that it may cover, and the one after the last."""
-    points, margin = in_pixels(segment).points, max(segment.widths_px) / 2 + 2
+    points, margin = PixelSegment.of(segment).points, max(segment.widths_px) / 2 + 2
     box = np.array([points.min(axis=0) - margin, points.max(axis=0) + margin + 1])
     return box.clip(0, (photo.width, photo.height)).astype(int)
 

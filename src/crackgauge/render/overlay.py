@@ -7,10 +7,10 @@ import cv2
 import imagecodecs
 import numpy as np
 
+from crackgauge.gauge.segments import PixelSegment
 from crackgauge.render.mask import SHIFT, banks, fixed_point
 from crackgauge.results import Inspection
 from crackgauge.sizes.display import Display, Units, round_down
-from crackgauge.sizes.sizing import in_pixels
 
 Colour = tuple[int, int, int]
 # From thin to wide; all stand out on grey, and they differ in lightness as well as hue.
@@ -37,8 +37,8 @@ def draw_overlay(
     for polygon in result.review.excluded:
         cv2.polylines(picture, [fixed_point(np.array(polygon) * zoom)], True, _EXCLUDED, thickness, cv2.LINE_AA, SHIFT)
     for segment in (segment for crack in result.cracks for segment in crack.segments):
-        stored = in_pixels(segment)
-        points, widths = (stored.points + 0.5) * zoom - 0.5, stored.widths
+        stored = PixelSegment.of(segment)
+        points, widths = (stored.points + 0.5) * zoom - 0.5, stored.widths_px
         shown = widths * segment.max_width / max(widths.max(), 1e-9) * display.factor
         classes = np.searchsorted(LIMITS[display.unit], shown, side="right")
         changes = [0, *np.flatnonzero(np.diff(classes)) + 1, len(classes)]

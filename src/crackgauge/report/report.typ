@@ -25,7 +25,7 @@
 
 #let spot(crack, with-photo: false, side: 54mm) = block(breakable: false, width: side, stack(spacing: 4pt,
   if crack.close_ups != "" {
-    box(width: side, height: side * 0.72, clip: true, place(top + left, dx: -side * (crack.id - 1), dy: -side * 0.14,
+    box(width: side, height: side * 0.72, clip: true, place(top + left, dx: -side * (crack.rank - 1), dy: -side * 0.14,
       box(width: side * crack.of, height: side, image(report.files.at(crack.close_ups), width: 100%))))
   },
   [Crack #crack.id: *#crack.max_width* #small(crack.max_interval)],
@@ -61,6 +61,7 @@
   block(width: 100%, inset: 8pt, radius: 3pt, fill: rgb("#f0f3f6"))[#text(size: 13pt, weight: "bold", figure) \ #small(label)]))
 
 #notice("#c4162a", "Not inspected. Nothing is known of the cracks in these photos.", report.failed)
+#notice("#c4162a", "Not fit to measure. Take these photos again.", report.unfit)
 #if report.unscaled.len() == report.photos.len() and report.unscaled.len() > 10 {
   notice("#a36a00", "No scale. Sizes are in pixels, and nothing is graded.", (("All photos", ""),))
 } else {

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +11,8 @@ from fastapi.responses import HTMLResponse, JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
-from crackgauge.errors import CrackgaugeError, UsageError
+from crackgauge.api.survey import Survey
+from crackgauge.errors import CrackgaugeError, StaleError, UsageError
 from crackgauge.review import editing, requests, uploads, views
 from crackgauge.review.cache import SurveyCache
 from crackgauge.review.downloads import download
@@ -20,8 +20,7 @@ from crackgauge.review.guard import MAX_UPLOAD_BYTES, Guard
 from crackgauge.review.updater import BackgroundUpdater
 from crackgauge.sizes.display import Units
 from crackgauge.sizes.standard import STANDARDS
-from crackgauge.summary.entries import presentation_changes
-from crackgauge.survey.folder import SurveyFolder
+from crackgauge.summary.entries import ReportOptions
 from crackgauge.survey.formats import parse_formats
 
 STATIC = Path(__file__).parent / "static"
@@ -38,15 +37,14 @@ class Shown(BaseModel):
     date: str | None = None
 
 
-def create_app(folder: SurveyFolder, token: str, port: int) -> Guard:
-    folder.require_known_formats()
-    cache, leaflet = SurveyCache(folder), _leaflet_folder()
+def create_app(folder: Path, token: str, port: int) -> Guard:
+    cache = SurveyCache(Survey(folder))
     cache.rows()  # read once now, so that the page need not wait for it
-    updater = BackgroundUpdater(cache)
+    updater = BackgroundUpdater(folder)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        for photo in uploads.unfinished(folder):
+        for photo in uploads.unfinished(cache.survey):
             updater.inspect_soon(photo)
         yield
         updater.close()
@@ -57,24 +55,16 @@ def create_app(folder: SurveyFolder, token: str, port: int) -> Guard:
     app.include_router(_photo_routes(cache, updater), prefix=f"/{token}")
     app.include_router(_survey_routes(cache, updater), prefix=f"/{token}")
     app.mount(f"/{token}/static", StaticFiles(directory=STATIC))
-    app.mount(f"/{token}/leaflet", StaticFiles(directory=leaflet))
     for kind in (CrackgaugeError, OSError, RequestValidationError):
         app.exception_handler(kind)(_refusal)
     return Guard(app, token, port)
-
-
-def _leaflet_folder() -> Path:
-    """FoundPhoto without importing NiceGUI, of which nothing else is used."""
-    if not ((spec := find_spec("nicegui")) and spec.origin):
-        raise ModuleNotFoundError(name="nicegui")
-    return Path(spec.origin).parent / "elements" / "leaflet" / "dist"
 
 
 def _refusal(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):
         fault = error.errors()[0]
         return JSONResponse({"message": f"{fault['loc'][-1]}: {fault['msg']}"}, 422)
-    status = 409 if isinstance(error, editing.StaleError) else 500 if isinstance(error, OSError) else 400
+    status = 409 if isinstance(error, StaleError) else 500 if isinstance(error, OSError) else 400
     return JSONResponse({"message": str(error)}, status)
 
 
@@ -83,7 +73,7 @@ def _photo_routes(cache: SurveyCache, updater: BackgroundUpdater) -> APIRouter:
 
     @routes.get("/photo")
     def photo(name: str) -> JSONResponse:
-        return JSONResponse(cache.view(name))
+        return JSONResponse(cache.view(cache.stored(name)))
 
     @routes.get("/tile")
     def tile(name: str, level: Annotated[int, Query(ge=0, le=20)], column: _Index, row: _Index) -> Response:
@@ -92,16 +82,16 @@ def _photo_routes(cache: SurveyCache, updater: BackgroundUpdater) -> APIRouter:
 
     @routes.get("/spot")
     def spot(name: str, version: str, crack: int, x: _Coordinate, y: _Coordinate) -> dict[str, Any]:
-        if (opened := cache.open(name)).version != version:
-            raise editing.StaleError
+        if (opened := cache.stored(name)).version != version:
+            raise StaleError
         picked = editing.crack_of(opened.result, crack)
-        return views.spot(cache.pyramid(name).photo, opened.result, picked, (x, y), cache.record().presentation)
+        return views.spot(cache.pyramid(name).photo, opened.result, picked, (x, y), cache.survey.record.presentation)
 
     @routes.post("/edit")
     def edit(name: str, request: Annotated[requests.Request, Body()]) -> JSONResponse:
-        editing.edit(cache, name, request)
+        edited = editing.edit(cache, name, request)
         updater.refresh_soon()
-        return JSONResponse(cache.view(name))
+        return JSONResponse(cache.view(edited))
 
     return routes
 
@@ -111,13 +101,14 @@ def _survey_routes(cache: SurveyCache, updater: BackgroundUpdater) -> APIRouter:
 
     @routes.get("/survey")
     def survey() -> JSONResponse:
-        shown, progress = cache.record().presentation, (updater.done, updater.total)
+        record, progress = cache.survey.record, (updater.done, updater.total)
+        shown = record.presentation
         standard = shown.standard.name if shown.standard else "none"
         return JSONResponse(
             {
                 "photos": cache.rows(),
                 "shown": shown.model_dump() | {"standard": standard},
-                "standards": list(dict.fromkeys(["none", *STANDARDS, standard])),
+                "standards": ["none", *STANDARDS, *record.own_standards],
                 "progress": progress,
                 "trouble": updater.trouble,
                 "upload_limit": MAX_UPLOAD_BYTES,
@@ -126,25 +117,25 @@ def _survey_routes(cache: SurveyCache, updater: BackgroundUpdater) -> APIRouter:
 
     @routes.post("/shown")
     def present(shown: Shown) -> None:
-        if shown.standard not in (None, "none", *STANDARDS):
+        if shown.standard not in (None, "none", *STANDARDS, *cache.survey.record.own_standards):
             raise UsageError("a standard of your own is given on the command line, with `export --standard`")
-        updater.present(presentation_changes(**shown.model_dump()))
+        updater.configure(ReportOptions(**shown.model_dump()))
 
     @routes.put("/upload")
     async def upload(name: str, request: Request) -> dict[str, str]:
-        photo = await uploads.receive(cache.folder, name, request.stream())
+        photo = await uploads.receive(cache.survey.folder, name, request.stream())
         updater.inspect_soon(photo)
         return {"name": photo.name}
 
     @routes.post("/export")
     def export(name: str) -> dict[str, list[str]]:
         outcome = updater.export(parse_formats([name]))
-        if outcome.unwritten:
-            raise UsageError("; ".join(outcome.unwritten.values()))
-        return {"remarks": outcome.remarks.get(name, [])}
+        if name in outcome.unwritten:
+            raise UsageError(outcome.unwritten[name])
+        return {"remarks": outcome.written.get(name, [])}
 
     @routes.get("/download")
     def get_export(name: str) -> Response:
-        return download(cache, name)
+        return download(cache.survey, name)
 
     return routes

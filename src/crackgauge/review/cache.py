@@ -1,109 +1,44 @@
 """The survey as the app reads it. All state is in the folder; what is kept here is checked against the files."""
 
-import hashlib
-from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
-from crackgauge.corrections.edits import Corrections, Edit, Note, fingerprint
-from crackgauge.errors import CrackgaugeError, UsageError
-from crackgauge.results import BareInspection, Inspection
+from crackgauge.api.survey import Survey
 from crackgauge.review import views
 from crackgauge.review.tiles import OpenPhotos, Pyramid
-from crackgauge.storage.json_files import read_stored
-from crackgauge.summary.entries import Presentation
-from crackgauge.survey.folder import RECORD, RESULT, SurveyFolder
-from crackgauge.survey.record import Record
-
-Stamp = tuple[int, int, int] | None
-
-
-def stamp(path: Path) -> Stamp:
-    """Changes whenever the file is replaced."""
-    try:
-        status = path.stat()
-    except FileNotFoundError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
-
-
-def version_of(detections: Inspection, corrections: Corrections) -> str:
-    state = corrections.revision, fingerprint(detections), detections.scale
-    return hashlib.sha256(repr(state).encode()).hexdigest()[:16]
-
-
-@dataclass(frozen=True)
-class Opened:
-    detections: Inspection
-    result: Inspection
-    edits: list[Edit]
-    version: str
-    remark: str | None
+from crackgauge.summary.entries import Entry
+from crackgauge.survey.job import Job
+from crackgauge.survey.stored_photo import StoredPhoto
 
 
 class SurveyCache:
-    def __init__(self, folder: SurveyFolder) -> None:
-        self.folder, self._photos = folder, OpenPhotos(folder)
-        self._rows: dict[str, tuple[object, dict[str, Any]]] = {}
-        self._record = lru_cache(1)(lambda _: folder.record())
-        self._detections = lru_cache(4)(lambda name, _: folder.detections(name))
-        self._opened = lru_cache(4)(self._open)
-
-    def record(self) -> Record:
-        return self._record(stamp(self.folder.root / RECORD))
-
-    def stamps(self, name: str) -> tuple[Stamp, ...]:
-        return stamp(self.folder.file(name, RESULT)), stamp(self.folder.corrections_file(name))
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self._photos = survey, OpenPhotos(survey.folder)
+        self._rows: dict[str, tuple[Entry, dict[str, Any]]] = {}
+        self._stored = lru_cache(4)(lambda name, inputs: survey.stored(name))
 
     def rows(self) -> list[dict[str, Any]]:
         """Failed photos first, then the worst."""
-        record = self.record()
-        rows = [self._row(name, listed.failure, record.presentation) for name, listed in record.photos.items()]
+        record, rows = self.survey.record, []
+        waiting = {photo.name for photo in record.photos if not photo.failure}
+        for entry in self.survey.entries():
+            if self._rows.get(entry.name, [None])[0] is not entry:
+                is_waiting = entry.name in waiting and not entry.result and not self._has_result(entry.name)
+                self._rows[entry.name] = entry, views.entry_row(entry, is_waiting, record.presentation)
+            rows.append(self._rows[entry.name][1])
         return sorted(rows, key=lambda row: row["order"])
 
-    def _row(self, name: str, failure: str, shown: Presentation) -> dict[str, Any]:
-        key = self.stamps(name), failure, shown.standard, shown.units
-        if self._rows.get(name, [None])[0] != key:
-            try:
-                row = views.unread_row(name, failure) if failure or not key[0][0] else self._read_row(name, shown)
-            except CrackgaugeError as error:
-                row = views.unread_row(name, str(error))
-            self._rows[name] = key, row
-        return self._rows[name][1]
+    def _has_result(self, name: str) -> bool:
+        return self.survey.folder.has_result(self.survey.record.named(name).key)
 
-    def _read_row(self, name: str, shown: Presentation) -> dict[str, Any]:
-        if all(isinstance(edit, Note) for edit in self.folder.corrections(name).edits):
-            bare = read_stored(self.folder.file(name, RESULT), BareInspection)
-            assert bare
-            return views.row(name, self.folder.finished(name, bare, shown.standard)[0], shown)
-        return views.row(name, self.open(name).result, shown)
-
-    def detections(self, name: str) -> Inspection:
+    def stored(self, name: str) -> StoredPhoto:
         """Only what the survey lists can be opened, whatever the name holds."""
-        listed = self.record().photos.get(name)
-        if not listed or listed.failure or not (found := self._detections(name, self.stamps(name)[0])):
-            raise UsageError(f"the survey has no result for {name}")
-        return found
+        record = self.survey.record
+        return self._stored(name, Job(self.survey.folder, record.named(name), record.presentation).inputs())
 
-    def open(self, name: str) -> Opened:
-        self.detections(name)
-        return self._opened(name, self.stamps(name), self.record().presentation.standard)
-
-    def _open(self, name: str, stamps: object, standard: Any) -> Opened:
-        # Read before the result is: if another writer comes between, the version is stale and its edit refused.
-        detections, corrections = self.detections(name), self.folder.corrections(name)
-        result, remark = self.folder.finished(name, detections, standard)
-        return Opened(
-            detections, result, [] if remark else corrections.edits, version_of(detections, corrections), remark
-        )
-
-    def view(self, name: str) -> dict[str, Any]:
-        opened = self.open(name)
-        message = "; ".join(filter(None, [opened.result.unscaled_reason, opened.remark]))
-        shown = views.photo(name, opened.result, opened.edits, self.record().presentation)
-        return shown | {"version": opened.version, "message": message}
+    def view(self, stored: StoredPhoto) -> dict[str, Any]:
+        shown = views.photo(stored.listed.name, stored.result, stored.edits, self.survey.record.presentation)
+        return shown | {"version": stored.version, "message": "; ".join(views.remarks(stored))}
 
     def pyramid(self, name: str) -> Pyramid:
-        detections = self.detections(name)
-        return self._photos.get(name, self.record().photos[name].file(self.folder.root), detections)
+        return self._photos.get(self.survey.record.named(name), self.stored(name).detections.photo)

@@ -7,15 +7,15 @@ from pathlib import Path
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse
 
+from crackgauge.api.survey import Survey
 from crackgauge.errors import UsageError
-from crackgauge.review.cache import SurveyCache
 from crackgauge.summary.entries import CLOSE_UPS, OVERLAY, PREVIEW
 from crackgauge.summary.rows import TABLES
 from crackgauge.survey.formats import FORMATS
 
 
-def download(cache: SurveyCache, name: str) -> FileResponse:
-    root, own = cache.folder.root, cache.folder.root / FORMATS.get(name, "report.html")
+def download(survey: Survey, name: str) -> FileResponse:
+    root, own = survey.folder.root, survey.folder.root / FORMATS.get(name, "report.html")
     files = [root / f"{table}.csv" for table in TABLES]
     if name not in (*FORMATS, "csv", "html") or not _is_inside(own, root):
         raise UsageError(f"there is no export {name!r}")
@@ -25,7 +25,10 @@ def download(cache: SurveyCache, name: str) -> FileResponse:
         files = sorted(own.rglob("*"))
     elif name == "html":
         endings = PREVIEW, CLOSE_UPS, OVERLAY
-        files += [own, *(cache.folder.file(photo, ending) for photo in cache.record().photos for ending in endings)]
+        files += [
+            own,
+            *(survey.folder.named(photo.name, ending) for photo in survey.record.photos for ending in endings),
+        ]
     with tempfile.NamedTemporaryFile(suffix=".zip", delete=False) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for path in (path for path in files if path.is_file() and _is_inside(path, root)):
             archive.write(path, path.relative_to(root))

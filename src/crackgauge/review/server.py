@@ -9,15 +9,12 @@ import uvicorn
 
 from crackgauge.errors import UsageError
 from crackgauge.review.app import create_app
-from crackgauge.survey.folder import SurveyFolder
 
 LOOPBACK = "127.0.0.1"
 
 
 def serve(folder: Path, port: int, on_listening: Callable[[str], None]) -> None:
     """Until interrupted. With port 0 the system picks a free one."""
-    if folder.exists() and not folder.is_dir():
-        raise UsageError(f"{folder} is not a folder")
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
@@ -25,7 +22,7 @@ def serve(folder: Path, port: int, on_listening: Callable[[str], None]) -> None:
     with listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         token, port = secrets.token_hex(16), listener.getsockname()[1]
-        app = create_app(SurveyFolder(folder.absolute()), token, port)
+        app = create_app(folder, token, port)
         on_listening(f"http://{LOOPBACK}:{port}/?token={token}")
         config = uvicorn.Config(app, log_level="error", ws="none", lifespan="on", proxy_headers=False)
         uvicorn.Server(config).run([listener])

@@ -3,18 +3,17 @@
 import threading
 from collections import OrderedDict
 from contextlib import ExitStack
-from pathlib import Path
 
 import cv2
 import numpy as np
 
 from crackgauge.errors import PhotoError
-from crackgauge.photo.picture import Picture, open_photo
-from crackgauge.photo.read import Photo
+from crackgauge.photo.opening import open_photo
+from crackgauge.photo.picture import Picture
 from crackgauge.render.overlay import encode_jpeg
-from crackgauge.results import Inspection
-from crackgauge.survey.folder import SurveyFolder
-from crackgauge.survey.pictures import recall
+from crackgauge.results import PhotoInfo
+from crackgauge.survey.folder import OVERVIEW, SurveyFolder
+from crackgauge.survey.record import ListedPhoto
 
 TILE = 512
 KEPT_OPEN = 3
@@ -24,7 +23,7 @@ _BEYOND = 32, 36, 42  # the viewer's background
 class Pyramid:
     def __init__(self, photo: Picture) -> None:
         self.photo = photo
-        self._levels = {1 if isinstance(photo, Photo) else photo.overview_shrink: photo.overview}
+        self._levels = {photo.overview_shrink: photo.overview}
 
     def tile(self, level: int, column: int, row: int) -> bytes:
         """At `level`, the photo is halved so many times."""
@@ -32,7 +31,7 @@ class Pyramid:
         top, left = row * TILE, column * TILE
         if top * shrink >= height or left * shrink >= width:
             pixels = np.full((1, 1, 3), _BEYOND, np.uint8)
-        elif isinstance(self.photo, Photo) or shrink >= self.photo.overview_shrink:
+        elif shrink >= self.photo.overview_shrink:
             pixels = self._shrunk(shrink)[top : top + TILE, left : left + TILE]
         else:
             rows = slice(top * shrink, min((top + TILE) * shrink, height))
@@ -56,17 +55,19 @@ class OpenPhotos:
 
     def __init__(self, folder: SurveyFolder) -> None:
         self.folder, self._lock = folder, threading.Lock()
-        self._open = OrderedDict[tuple[str, str | None], tuple[Pyramid, ExitStack]]()
+        self._open = OrderedDict[str, tuple[Pyramid, ExitStack]]()
 
-    def get(self, name: str, path: Path | None, result: Inspection) -> Pyramid:
-        key = name, result.photo.sha256
+    def get(self, listed: ListedPhoto, inspected: PhotoInfo) -> Pyramid:
+        key = listed.key
         with self._lock:
             if key not in self._open:
-                if path is None:
-                    raise PhotoError(f"the file of {name} is gone")
+                if not (path := listed.file(self.folder.root)):
+                    raise PhotoError(f"the file of {listed.name} is not at hand")
                 with ExitStack() as stack:
                     photo = stack.enter_context(open_photo(path))
-                    recall(self.folder, name, result, photo)
+                    if not inspected.shows(photo.sha256, photo.content):
+                        raise PhotoError(f"the file of {listed.name} has changed since it was inspected")
+                    photo.recall_overview(self.folder.keyed(key, OVERVIEW))
                     self._open[key] = Pyramid(photo), stack.pop_all()
                 if len(self._open) > KEPT_OPEN:
                     self._open.popitem(last=False)[1][1].close()

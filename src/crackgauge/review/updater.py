@@ -2,29 +2,25 @@
 
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from pathlib import Path
 
+from crackgauge.api.survey import Survey
 from crackgauge.errors import SurveyBusyError
-from crackgauge.review.cache import SurveyCache, stamp
-from crackgauge.summary.entries import Entry
+from crackgauge.summary.entries import ReportOptions
 from crackgauge.survey.find import FoundPhoto
-from crackgauge.survey.folder import STAMP
-from crackgauge.survey.job import Job
-from crackgauge.survey.run import Inspecting, Outcome, Survey
-from crackgauge.survey.workers import Local
+from crackgauge.survey.update import Outcome
 
-AFTER_UPLOAD_S, AFTER_EDIT_S = 0.5, 10
+AFTER_UPLOAD_S, AFTER_EDIT_S = 0.5, 3
 """The pauses that are waited for, since more of the same usually follows."""
 
 
 class BackgroundUpdater:
-    def __init__(self, cache: SurveyCache) -> None:
-        self.cache, self.trouble = cache, ""
+    def __init__(self, folder: Path) -> None:
+        self._survey, self.trouble = Survey(folder, progress=self._count), ""
         self.done = self.total = 0
         self._waiting: dict[str, FoundPhoto] = {}
         self._due: float | None = None
-        self._entries: dict[str, tuple[object, Entry]] = {}
         self._state, self._writing, self._closed = threading.Condition(), threading.Lock(), False
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
@@ -41,15 +37,13 @@ class BackgroundUpdater:
 
     def export(self, formats: Sequence[str]) -> Outcome:
         with self._writing:
-            return Survey(self.cache.folder, workers=self).update(formats=formats)
+            return self._survey.export(*formats)
 
-    def present(self, changes: Mapping[str, Any]) -> None:
+    def configure(self, options: ReportOptions) -> None:
         if self.total:
             raise SurveyBusyError("photos are being inspected; try again when that has ended")
-        with self._writing, self.cache.folder.locked():
-            record = self.cache.folder.record()
-            record.presentation = record.presentation.model_copy(update=changes)
-            self.cache.folder.write_record(record)
+        with self._writing:
+            self._survey.configure(**vars(options), renew=False)
         self.refresh_soon()
 
     def close(self) -> None:
@@ -58,26 +52,6 @@ class BackgroundUpdater:
             self._closed = True
             self._state.notify()
         self._thread.join()
-
-    def run(self, jobs: Sequence[Job]) -> Iterator[Entry]:
-        """As a survey's workers: a photo whose files are as they were costs nothing."""
-
-        def key(job: Job) -> tuple[object, ...]:
-            return job.order, job.path, job.presentation.standard, job.presentation.units, self.cache.stamps(job.name)
-
-        keys, due = {job.name: key(job) for job in jobs}, []
-        for job in jobs:
-            known, entry = self._entries.get(job.name, (None, None))
-            if entry and not job.order and known == (keys[job.name], self._drawn(job.name)):
-                yield entry
-            else:
-                due.append(job)
-        for entry in Local().run(due):
-            self._entries[entry.name] = (keys[entry.name], self._drawn(entry.name)) if entry.pictured else None, entry
-            yield entry
-
-    def _drawn(self, name: str) -> object:
-        return stamp(self.cache.folder.file(name, STAMP))
 
     def _call_in(self, seconds: float) -> None:
         self._due = time.monotonic() + seconds
@@ -108,12 +82,10 @@ class BackgroundUpdater:
             return photos
 
     def _update(self, photos: list[FoundPhoto]) -> None:
-        def count(entry: Entry) -> None:
-            self.done += bool(photos)
-
-        record = self.cache.record()
-        if photos or record.photos:
+        if photos or self._survey.record.photos:
             with self._writing:
-                inspecting = Inspecting(photos, record.detector) if photos else None
-                outcome = Survey(self.cache.folder, workers=self, on_photo=count).update(inspecting)
-            self.trouble = "; ".join(outcome.unwritten.values())
+                outcome = self._survey.add_found(photos) if photos else self._survey.export()
+            self.trouble = "; ".join([*outcome.notes, *outcome.unwritten.values()])
+
+    def _count(self, done: int, total: int) -> None:
+        self.done = min(self.done + 1, self.total)

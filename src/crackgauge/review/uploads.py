@@ -6,14 +6,16 @@ import re
 from collections.abc import AsyncIterator
 from pathlib import Path, PurePosixPath
 
+from crackgauge.api.survey import Survey
 from crackgauge.errors import PhotoError
-from crackgauge.photo.picture import check_header
+from crackgauge.photo.opening import check_header
 from crackgauge.photo.read import is_picture
-from crackgauge.storage.files import scratch_in
+from crackgauge.storage.files import SCRATCH, scratch_in
 from crackgauge.survey.find import FoundPhoto
-from crackgauge.survey.folder import SurveyFolder
+from crackgauge.survey.folder import UPLOADS, SurveyFolder
+from crackgauge.survey.identity import keys_of
+from crackgauge.survey.record import paths_of
 
-UPLOADS = "uploads"
 _LONGEST_STEM = 150  # bytes; the survey adds its endings
 
 
@@ -41,12 +43,17 @@ async def receive(folder: SurveyFolder, sent_name: str, chunks: AsyncIterator[by
         scratch.unlink(missing_ok=True)
 
 
-def unfinished(folder: SurveyFolder) -> list[FoundPhoto]:
-    """What was dropped before a crash, and never inspected."""
-    listed = folder.record().photos
-    done = {each.file(folder.root) for name, each in listed.items() if each.failure or folder.has_result(name)}
+def unfinished(survey: Survey) -> list[FoundPhoto]:
+    """What was dropped before a crash, and never inspected. The scratch files of such a crash are removed."""
+    folder, record = survey.folder, survey.record
+    for scratch in (folder.root / UPLOADS).glob(SCRATCH):
+        scratch.unlink(missing_ok=True)
+    finished = (photo for photo in record.photos if photo.failure or folder.has_result(photo.key))
+    done = {path for photo in finished for path in paths_of(photo.places, folder.root)}
     found = map(_found, filter(is_picture, sorted((folder.root / UPLOADS).glob("*"))))
-    return [photo for photo in found if photo.path not in done]
+    others = [photo for photo in found if photo.path not in done]
+    keys = keys_of(others)
+    return [photo for photo in others if keys[photo.path] not in record.removed]
 
 
 def _found(path: Path) -> FoundPhoto:

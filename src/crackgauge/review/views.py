@@ -6,25 +6,33 @@ import cv2
 import numpy as np
 
 from crackgauge.corrections.edits import Draw, Edit, Exclude, MarkReviewed, Note, Reject
+from crackgauge.gauge.segments import PixelSegment
 from crackgauge.photo.picture import Picture
 from crackgauge.render.charts import profile_plot, width_plot
 from crackgauge.render.mask import banks
 from crackgauge.render.overlay import width_colour
-from crackgauge.report.content import crack_text, grade_colour, scale_text
 from crackgauge.results import Crack, Inspection, Point, Segment
 from crackgauge.sizes.display import Display
-from crackgauge.sizes.sizing import in_pixels
 from crackgauge.sizes.width_along_crack import width_along
-from crackgauge.sizes.width_at_point import width_at_point
-from crackgauge.summary.entries import Presentation, urgency
+from crackgauge.sizes.width_at_point import nearest_width
+from crackgauge.summary.entries import Entry, Presentation, urgency
+from crackgauge.summary.wording import crack_text, grade_colour, scale_text, unfit_text
+from crackgauge.survey.stored_photo import StoredPhoto
 
 _CLEARANCE_PX = 2  # between a crack's edge and its outline
-_FAILED, _SOUND, _WAITING = (0,), (2,), (3,)
+_WORTH_A_LOOK = 0.1  # the chance from which a candidate is shown
+_FAILED, _UNFIT, _SOUND, _WAITING = (0,), (0.5,), (2,), (3,)
 
 
-def unread_row(name: str, failure: str) -> dict[str, Any]:
-    state, text = ("failed", f"Not inspected: {failure}") if failure else ("waiting", "Not inspected yet")
-    return {"name": name, "state": state, "text": text, "order": _FAILED if failure else _WAITING}
+def entry_row(entry: Entry, is_waiting: bool, shown: Presentation) -> dict[str, Any]:
+    if entry.result:
+        return row(entry.name, entry.result, shown)
+    state, text = ("waiting", "Not inspected yet") if is_waiting else ("failed", f"Not inspected: {entry.message}")
+    return {"name": entry.name, "state": state, "text": text, "order": _WAITING if is_waiting else _FAILED}
+
+
+def remarks(stored: StoredPhoto) -> list[str]:
+    return list(filter(None, [unfit_text(stored.result), *stored.remarks()]))
 
 
 def row(name: str, result: Inspection, shown: Presentation) -> dict[str, Any]:
@@ -34,12 +42,16 @@ def row(name: str, result: Inspection, shown: Presentation) -> dict[str, Any]:
     return {
         "name": name,
         "state": "ok",
-        "text": widest if count else "No crack found",
+        "text": "; ".join(filter(None, [result.photo.quality.capitalize(), widest * bool(count)])) or "No crack found",
         "grade": grade.name if grade else "",
         "colour": grade_colour(grade.rank, shown.standard) if grade else "",
         "reviewed": result.review.reviewed,
         "size": (result.photo.width, result.photo.height),
-        "order": (1, *min(urgency(result, crack) for crack in result.cracks)) if count else _SOUND,
+        "order": (1, *min(urgency(result, crack) for crack in result.cracks))
+        if count
+        else _UNFIT
+        if result.photo.quality
+        else _SOUND,
     }
 
 
@@ -57,26 +69,35 @@ def photo(name: str, result: Inspection, edits: list[Edit], shown: Presentation)
         "scaled": result.scale is not None,
         "cracks": cracks,
         "excluded": result.review.excluded,
-        "rejected": [line.points[::4] + line.points[-1:] for e in edits if isinstance(e, Reject) for line in e.lines],
+        "rejected": [
+            line.points[::4].tolist() + line.points[-1:].tolist()
+            for e in edits
+            if isinstance(e, Reject)
+            for line in e.lines
+        ],
+        "set_aside": [
+            line for each in result.set_aside if (each.confidence or 1) >= _WORTH_A_LOOK for line in each.lines
+        ],
         "edits": [{"id": edit.id, "kind": edit.kind, "text": _described(edit)} for edit in edits],
     }
 
 
 def spot(picture: Picture, result: Inspection, crack: Crack, near: Point, shown: Presentation) -> dict[str, Any]:
     """A crack's width plot, and its width and grey profile at one place."""
-    show, found = Display.of(result.unit, shown.units), width_at_point(picture.grey, crack, result.scale, near)
+    show, found = Display.of(result.unit, shown.units), nearest_width([crack], result.scale, near)
+    assert found
     return {
         "plot": width_plot(width_along(crack, result.scale), show),
         "width": show.width(found.width),
         "interval": show.interval(found.interval),
         "edges": found.edges.tolist(),
-        "profile": profile_plot(found),
+        "profile": profile_plot(*found.profile(picture.grey), found.width_px),
     }
 
 
 def _outline(segment: Segment) -> list[list[float]]:
-    stored = in_pixels(segment)
-    left, right = banks(stored.points, stored.widths / 2 + _CLEARANCE_PX)
+    stored = PixelSegment.of(segment)
+    left, right = banks(stored.points, stored.widths_px / 2 + _CLEARANCE_PX)
     ring = cv2.approxPolyDP(np.vstack([left, right[::-1]]).astype(np.float32), 0.35, closed=True)
     return ring[:, 0].astype(float).round(1).tolist()
 

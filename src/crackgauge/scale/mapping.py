@@ -7,6 +7,8 @@ from crackgauge.results import Scale
 
 Z_90 = 1.645
 WORST_SCALE = 0.5
+PIXEL_SIZES_MM = 1e-6, 1e5
+"""From an electron microscope's to a satellite's."""
 OUT_OF_REACH = "the {} is too small or too tilted to give a scale where the cracks are"
 
 
@@ -49,13 +51,15 @@ class Mapping:
         return np.hypot(self._base, Z_90 * np.sqrt(variance))
 
 
-def reaches(scale: Scale, lines: list[np.ndarray]) -> bool:
-    """Whether the lines lie on this side of the surface's horizon, with a scale that still means something."""
-    if scale.corners is None:
-        return True
-    mapping, points = Mapping(scale), np.vstack([scale.corners[0], *lines])
-    sides = np.sign(depths(mapping.homography, points))
-    return bool((sides == sides[0]).all() and (mapping.uncertainty(points) < WORST_SCALE).all())
+def is_plausible(scale: Scale) -> bool:
+    return PIXEL_SIZES_MM[0] <= scale.mm_per_px <= PIXEL_SIZES_MM[1]
+
+
+def in_reach(scale: Scale, points: np.ndarray) -> np.ndarray:
+    """Which points lie on this side of the surface's horizon, with a scale that still means something."""
+    mapping, reference = Mapping(scale), np.array(scale.corners or [(0, 0)])[:1]
+    on_this_side = depths(mapping.homography, points) * depths(mapping.homography, reference) > 0
+    return on_this_side & (mapping.uncertainty(points) < WORST_SCALE)
 
 
 def stretches(points: np.ndarray) -> np.ndarray:

@@ -6,30 +6,44 @@ Every `uncertainty` is half a 90 % interval, as a share of the scale.
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal, Self
 
 import cv2
 import numpy as np
+from pydantic import BaseModel, ConfigDict
 
 from crackgauge.errors import ScaleUnavailableError, UsageError
 from crackgauge.photo.georeference import mm_per_step
 from crackgauge.photo.picture import Picture
-from crackgauge.photo.read import Photo
-from crackgauge.results import Point, Scale
+from crackgauge.results import Inspection, Point, Scale
 from crackgauge.scale import marker
-from crackgauge.scale.mapping import Z_90, area_per_pixel, homography_between
+from crackgauge.scale.mapping import PIXEL_SIZES_MM, Z_90, area_per_pixel, homography_between
 
 HAND_HELD = 0.10
 """A camera tilted by 10 degrees changes the scale by this much towards the edge of a phone's photo."""
 CLICK_ERROR_PX, MARKER_ERROR_PX = 1.0, 0.1
 FULL_FRAME_DIAGONAL_MM = 43.27
+_LARGEST = 1e8, PIXEL_SIZES_MM[1]  # of a length, and of a pixel
 
 
-@dataclass(frozen=True)
-class Reading:
-    scale: Scale
-    covered: list[np.ndarray] = field(default_factory=list)
+class PhotoScale(BaseModel):
+    """What a source of scale gave for one photo. A survey stores it apart from the detections."""
+
+    model_config = ConfigDict(frozen=True)
+
+    format: Literal[2] = 2
+    source: str | None = None
+    """What was asked for, as text."""
+    scale: Scale | None = None
+    reason: str | None = None
+    """Why that source did not apply."""
+    covered: list[list[Point]] = []
     """Polygons in which the reference hides the surface."""
+
+    @classmethod
+    def of(cls, result: Inspection) -> Self:
+        source = result.settings.get("scale")
+        return cls(source=str(source) if source else None, scale=result.scale, reason=result.unscaled_reason)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,15 +56,22 @@ class ScaleSource(ABC):
         for name, value in vars(self).items():
             if name.endswith(("mm", "_m", "per_px")) and not 0 < value < math.inf:
                 raise UsageError(f"{name} must be a number above zero, not {value}")
+            if (
+                name.endswith(("mm", "_m", "per_px"))
+                and not PIXEL_SIZES_MM[0] <= value <= _LARGEST[name == "mm_per_px"]
+            ):
+                raise UsageError(f"{name} cannot be {value:g}")
 
     @abstractmethod
-    def read(self, photo: Picture) -> Reading:
+    def read(self, photo: Picture) -> PhotoScale:
         """Raises `ScaleUnavailableError` with the reason where the photo does not give what this source needs."""
 
-    def _square_on(self, source: Any, mm_per_px: float, more_uncertainty: float = 0) -> Reading:
+    def _square_on(self, source: Any, mm_per_px: float, more_uncertainty: float = 0) -> PhotoScale:
         homography = (mm_per_px, 0, 0), (0, mm_per_px, 0), (0, 0, 1)
         uncertainty = math.hypot(self.uncertainty, more_uncertainty)
-        return Reading(Scale(source=source, mm_per_px=mm_per_px, uncertainty=uncertainty, homography=homography))
+        return PhotoScale(
+            scale=Scale(source=source, mm_per_px=mm_per_px, uncertainty=uncertainty, homography=homography)
+        )
 
     def _in_perspective(self, source: Any, corners: np.ndarray, size: Point, corner_error_px: float) -> Scale:
         homography = homography_between(corners, marker.SQUARE * size)
@@ -70,7 +91,7 @@ class PixelSize(ScaleSource):
 
     mm_per_px: float
 
-    def read(self, photo: Picture) -> Reading:
+    def read(self, photo: Picture) -> PhotoScale:
         return self._square_on("number", self.mm_per_px)
 
 
@@ -87,7 +108,7 @@ class TwoPoints(ScaleSource):
         if not 1 <= math.dist(self.start, self.end) < math.inf:
             raise UsageError("the two points of a scale must be a pixel apart at least")
 
-    def read(self, photo: Picture) -> Reading:
+    def read(self, photo: Picture) -> PhotoScale:
         _require_inside([self.start, self.end], photo)
         base = math.dist(self.start, self.end)
         return self._square_on("two-points", self.length_mm / base, Z_90 * math.sqrt(2) * CLICK_ERROR_PX / base)
@@ -108,10 +129,10 @@ class Rectangle(ScaleSource):
         if corners.shape != (4, 2) or not (cv2.isContourConvex(corners) and 16 <= cv2.contourArea(corners) < math.inf):
             raise UsageError("a rectangle needs four corners, in order around it")
 
-    def read(self, photo: Picture) -> Reading:
+    def read(self, photo: Picture) -> PhotoScale:
         _require_inside(list(self.corners), photo)
         size = self.width_mm, self.height_mm
-        return Reading(self._in_perspective("rectangle", np.array(self.corners, float), size, CLICK_ERROR_PX))
+        return PhotoScale(scale=self._in_perspective("rectangle", np.array(self.corners, float), size, CLICK_ERROR_PX))
 
 
 @dataclass(frozen=True)
@@ -121,14 +142,15 @@ class Marker(ScaleSource):
     marker_mm: float
     uncertainty: float = field(default=0.02, kw_only=True)
 
-    def read(self, photo: Picture) -> Reading:
-        if not isinstance(photo, Photo):
+    def read(self, photo: Picture) -> PhotoScale:
+        if photo.is_mosaic:
             raise ScaleUnavailableError("markers are not looked for in a mosaic")
-        found = marker.find_markers(photo.grey)
-        if not found:
+        grey = photo.whole().grey
+        if not (found := marker.find_markers(grey)):
             raise ScaleUnavailableError("no marker was found")
         scale = self._in_perspective("marker", found[0], (self.marker_mm, self.marker_mm), MARKER_ERROR_PX)
-        return Reading(scale, [marker.sheet_outline(photo.grey, corners, self.marker_mm) for corners in found])
+        sheets = [marker.sheet_outline(grey, corners, self.marker_mm).clip(-1e6, 1e6).tolist() for corners in found]
+        return PhotoScale(scale=scale, covered=sheets)
 
 
 @dataclass(frozen=True)
@@ -138,7 +160,7 @@ class Distance(ScaleSource):
     distance_m: float
     uncertainty: float = field(default=0.12, kw_only=True)
 
-    def read(self, photo: Picture) -> Reading:
+    def read(self, photo: Picture) -> PhotoScale:
         return self._square_on("distance", _mm_per_px(photo, self.distance_m))
 
 
@@ -148,7 +170,7 @@ class LaserRange(ScaleSource):
 
     uncertainty: float = field(default=0.12, kw_only=True)
 
-    def read(self, photo: Picture) -> Reading:
+    def read(self, photo: Picture) -> PhotoScale:
         if photo.camera.laser_range_m is None:
             raise ScaleUnavailableError("the photo records no valid laser range")
         return self._square_on("laser-range", _mm_per_px(photo, photo.camera.laser_range_m))
@@ -162,13 +184,32 @@ class Georeferenced(ScaleSource):
     """The reason to give for a picture without a georeference."""
     uncertainty: float = field(default=0.02, kw_only=True)
 
-    def read(self, photo: Picture) -> Reading:
+    def read(self, photo: Picture) -> PhotoScale:
         if not photo.georeference:
             raise ScaleUnavailableError(self.otherwise)
         homography = np.eye(3)
         homography[:2, :2] = mm_per_step(photo.georeference, np.array(photo.shape[::-1]) / 2)
         size, rows = math.sqrt(abs(np.linalg.det(homography))), homography.tolist()
-        return Reading(Scale(source="georeference", mm_per_px=size, uncertainty=self.uncertainty, homography=rows))
+        return PhotoScale(
+            scale=Scale(source="georeference", mm_per_px=size, uncertainty=self.uncertainty, homography=rows)
+        )
+
+
+@dataclass(frozen=True)
+class NoScale(ScaleSource):
+    """Takes back a scale that a photo was given earlier."""
+
+    def read(self, photo: Picture) -> PhotoScale:
+        return PhotoScale()
+
+
+def read_scale(source: ScaleSource | None, photo: Picture) -> PhotoScale:
+    """Where the source does not apply to the photo, the answer has no scale and says why."""
+    try:
+        found = (source or Georeferenced()).read(photo)
+    except ScaleUnavailableError as error:
+        found = PhotoScale(reason=str(error) or None)
+    return found.model_copy(update={"source": repr(source) if source else None})
 
 
 def _require_inside(points: list[Point], photo: Picture) -> None:

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from crackgauge.gauge.profiles import RESOLVED_PX, width_error
+from crackgauge.gauge.cracks import PixelCrack
+from crackgauge.gauge.profiles import width_error
 from crackgauge.gauge.segments import PixelSegment
+from crackgauge.gauge.tuning import RESOLVED_PX
 from crackgauge.results import Crack, Interval, Scale, Segment, Sizes
 from crackgauge.scale.mapping import Mapping, along_and_across, stretches
 
@@ -22,36 +24,25 @@ class _Measured:
     area_px: float
 
 
-def size_cracks(
-    cracks: Sequence[Sequence[PixelSegment]], confidences: Sequence[float | None], scale: Scale | None, pixels: int
-) -> list[Crack]:
-    """Not numbered yet. `pixels` is the photo's area."""
+def size_cracks(cracks: Sequence[PixelCrack], scale: Scale | None, pixels: int) -> list[Crack]:
+    """Not ranked yet. `pixels` is the photo's area."""
     mapping = Mapping(scale)
     return [
-        _crack([_measure(segment, mapping, pixels) for segment in crack], confidence, scale is not None)
-        for crack, confidence in zip(cracks, confidences, strict=True)
+        _crack(crack, [_measure(segment, mapping, pixels) for segment in crack.segments], scale is not None)
+        for crack in cracks
     ]
 
 
 def ranked(cracks: Sequence[Crack]) -> tuple[list[Crack], Sizes]:
-    """The cracks numbered from the widest down, and their totals."""
+    """The cracks from the widest down, and their totals."""
     order = sorted(cracks, key=lambda crack: -crack.max_width)
-    return [crack.model_copy(update={"id": number}) for number, crack in enumerate(order, 1)], Sizes(**_summed(order))
-
-
-def in_pixels(segment: Segment) -> PixelSegment:
-    """What gives the segment's sizes again, under any scale."""
-    return PixelSegment.stored(segment.points, segment.widths_px, segment.doubt_px)
+    return [crack.model_copy(update={"rank": rank}) for rank, crack in enumerate(order, 1)], Sizes(**_summed(order))
 
 
 def _measure(segment: PixelSegment, mapping: Mapping, pixels: int) -> _Measured:
-    # Sizes come from the rounded numbers that are stored, so that the record can give them again.
-    points, widths = segment.points.round(2), segment.widths.astype(float).round(3)
+    points, widths, doubt = segment.points, segment.widths_px, segment.doubt_px
     along_px, (along, across) = stretches(points), along_and_across(mapping.homography, points)
-    widest, doubt = (
-        int((widths * across).argmax()),
-        None if segment.doubt is None else round(float(segment.doubt.mean()), 3),
-    )
+    widest = int((widths * across).argmax())
     length, length_px = float(along.sum()), float(along_px.sum())
     area, area_px = float(widths * across @ along), float(widths @ along_px)
     mean_px, mean_across = area_px / length_px, float(across @ along) / length
@@ -73,6 +64,8 @@ def _measure(segment: PixelSegment, mapping: Mapping, pixels: int) -> _Measured:
         "points": points.tolist(),
         "widths_px": widths.tolist(),
         "doubt_px": doubt,
+        "bias_px": None if doubt is None else round(width_error(mean_px), 3),
+        "scatter_px": segment.scatter_px,
     }
     return _Measured(fields, direction, length_px, area_px)
 
@@ -91,14 +84,16 @@ def _degrees(direction: complex) -> float:
     return round(math.degrees(math.atan2(direction.imag, direction.real)) / 2, 1) % 180
 
 
-def _crack(parts: Sequence[_Measured], confidence: float | None, scaled: bool) -> Crack:
+def _crack(crack: PixelCrack, parts: Sequence[_Measured], scaled: bool) -> Crack:
     segments = [Segment(id=index, **part.fields) for index, part in enumerate(parts, 1)]
     sums = _summed(segments)
     too_thin = sum(part.area_px for part in parts) < RESOLVED_PX * sum(part.length_px for part in parts)
     return Crack(
-        id=0,
+        id=crack.number,
         orientation=_degrees(sum((part.direction for part in parts), 0j)),
-        confidence=confidence,
+        confidence=crack.confidence,
+        origin=crack.origin,
+        junctions=crack.junctions(),
         too_thin=too_thin,
         resolving_mm_per_px=sums["mean_width"] / RESOLVED_PX if too_thin and scaled else None,
         segments=segments,

@@ -15,8 +15,8 @@ _MEETING_PX = 3
 class WidthAlongCrack:
     """In the inspection's unit."""
 
-    distances: np.ndarray
-    widths: np.ndarray
+    distances: list[float]
+    widths: list[float]
 
 
 def width_along(crack: Crack, scale: Scale | None, most_points: int = 120) -> WidthAlongCrack:
@@ -31,7 +31,7 @@ def width_along(crack: Crack, scale: Scale | None, most_points: int = 120) -> Wi
         widths.append((across * segment.widths_px)[::direction])
     distances = np.cumsum(np.concatenate(lengths))
     starts = np.unique(np.linspace(0, len(distances) - 1, most_points).astype(int))
-    return WidthAlongCrack(distances[starts], np.maximum.reduceat(np.concatenate(widths), starts))
+    return WidthAlongCrack(distances[starts].tolist(), np.maximum.reduceat(np.concatenate(widths), starts).tolist())
 
 
 def _onward(segment: Segment, direction: int, unused: list[Segment]) -> list[tuple[Segment, int]]:

@@ -1,6 +1,7 @@
 """File names as text, and writing so that a crash leaves the old file or the new one, never half of one."""
 
 import hashlib
+import itertools
 import os
 import re
 import uuid
@@ -37,6 +38,26 @@ def write_file(path: Path, content: bytes, durable: bool = False) -> None:
         if durable:
             file.flush()
             os.fsync(file.fileno())
+
+
+def unused_name(path: Path, remark: str) -> Path:
+    """Beside `path`: "report (remark).pdf", or with a number if that is taken."""
+    stems = (f"{path.stem} ({remark}{f' {number}' * (number > 1)})" for number in itertools.count(1))
+    return next(other for other in map(path.with_stem, stems) if not os.path.lexists(other))
+
+
+def stamp(path: Path) -> tuple[int, int, int] | None:
+    """Changes whenever the file is replaced."""
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def digest(*values: object) -> str:
+    """Of values whose `repr` says all."""
+    return hashlib.sha256(repr(values).encode(errors="replace")).hexdigest()[:16]
 
 
 def sha256_of(path: Path) -> str | None:

@@ -1,33 +1,29 @@
-"""The one reader of the JSON files that crackgauge stores, each of which states its format."""
+"""The one reader and writer of the JSON files that crackgauge stores, each of which states its format."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from crackgauge.errors import DamagedFileError, UsageError
+from crackgauge.errors import DamagedFileError, NewerFormatError
+from crackgauge.storage.files import write_file
 
+FORMAT = 2
 Model = TypeVar("Model", bound=BaseModel)
-_THIS_FORMAT = b'{"format":1,'
 
 
 def read_stored(path: Path, kind: type[Model]) -> Model | None:
     """None where there is no such file."""
     try:
         return kind.model_validate_json(path.read_bytes())
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return None
     except ValidationError as error:
-        if any(fault["loc"] == ("format",) for fault in error.errors()):
-            raise UsageError(f"{path} was written by a newer crackgauge; upgrade to open it") from error
-        raise DamagedFileError(f"{path} is damaged") from error
+        stated = [fault["input"] for fault in error.errors() if fault["loc"] == ("format",)]
+        if stated and isinstance(stated[0], int) and stated[0] > FORMAT:
+            raise NewerFormatError(f"{path.name} was written by a newer crackgauge; upgrade to open it") from error
+        raise DamagedFileError(f"{path.parent.name}/{path.name} is damaged") from error
 
 
-def require_known_format(path: Path, kind: type[BaseModel]) -> None:
-    """Quick, since the first bytes of our own files tell."""
-    with path.open("rb") as file:
-        if file.read(len(_THIS_FORMAT)) == _THIS_FORMAT:
-            return
-    with suppress(DamagedFileError):
-        read_stored(path, kind)
+def write_stored(path: Path, content: BaseModel, durable: bool = False) -> None:
+    write_file(path, content.model_dump_json().encode(), durable)

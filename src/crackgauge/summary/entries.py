@@ -1,22 +1,24 @@
 """What every table and export is made from: one entry for each photo of a survey."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Self, get_args
 
 from pydantic import BaseModel
 
+from crackgauge.errors import UsageError
+from crackgauge.render.close_ups import CLOSE_UP_CRACKS
 from crackgauge.results import Crack, Inspection
 from crackgauge.sizes.display import Units
-from crackgauge.sizes.standard import Standard, read_standard
+from crackgauge.sizes.standard import Standard
 from crackgauge.sizes.width_along_crack import WidthAlongCrack, width_along
 from crackgauge.storage.files import as_text
 
-CLOSE_UP_CRACKS = 3
-"""How many of a photo's widest cracks get a close-up and a width plot."""
-PREVIEW, CLOSE_UPS = ".preview.jpg", ".widest.jpg"
+PREVIEW, CLOSE_UPS, MARKING = ".preview.jpg", ".widest.jpg", ".marking.jpg"
 MASK, TILED_MASK, OVERLAY = ".mask.png", ".mask.tif", ".overlay.jpg"
+PICTURES = MASK, TILED_MASK, OVERLAY, PREVIEW, CLOSE_UPS, MARKING
 
 
 class Presentation(BaseModel):
@@ -30,32 +32,54 @@ class Presentation(BaseModel):
     date: str = ""
 
 
-def presentation_changes(standard: str | None, **texts: str | None) -> dict[str, Any]:
-    """The fields of a `Presentation` that are given. The standard is a name, a file, or "none"."""
-    changes: dict[str, Any] = {key: as_text(str(text)) for key, text in texts.items() if text is not None}
-    if standard is not None:
-        changes["standard"] = None if standard.lower() == "none" else read_standard(standard)
-    return changes
-
-
 @dataclass(frozen=True)
-class Entry:
+class ReportOptions:
+    """Changes to a survey's presentation; None leaves a field as it is."""
+
+    standard: str | os.PathLike[str] | None = None
+    """A name, a file, or "none"."""
+    units: str | None = None
+    title: str | None = None
+    project: str | None = None
+    inspector: str | None = None
+    date: str | None = None
+
+    def texts(self) -> dict[str, object]:
+        if self.units not in (None, *get_args(Units)):
+            raise UsageError(f"the units must be mm or in, not {self.units!r}")
+        given = {name: value for name, value in vars(self).items() if value is not None and name != "standard"}
+        return {name: as_text(str(value)) for name, value in given.items()}
+
+
+class Entry(BaseModel):
     name: str
     """The photo's path in the survey, with forward slashes."""
-    result: Inspection | None
-    """Corrected and graded, but without its lines. None where the photo failed."""
+    element: str = ""
+    result: Inspection | None = None
+    """Corrected and graded, but without its lines. None where the photo has none."""
+    failed: bool = False
+    """What was asked for could not be done. It may still have its earlier result."""
     message: str = ""
     """Why it failed, or what else a reader must know of it."""
-    width_plots: Sequence[WidthAlongCrack] = ()
+    width_plots: list[WidthAlongCrack] = []
     """Of its widest cracks."""
-    pictured: bool = False
-    """Whether its pictures show this result."""
+    pictures: list[str] = []
+    """The endings of those that it has."""
 
     @classmethod
-    def of(cls, name: str, result: Inspection, remarks: Sequence[str | None] = (), pictured: bool = True) -> "Entry":
-        width_plots = [width_along(crack, result.scale) for crack in result.cracks[:CLOSE_UP_CRACKS]]
-        message = "; ".join(filter(None, [result.unscaled_reason, *remarks]))
-        return cls(name, result.without_lines(), message, width_plots, pictured)
+    def of(cls, name: str, result: Inspection, remarks: Sequence[str] = (), pictures: Sequence[str] = ()) -> Self:
+        return cls(
+            name=name,
+            element=result.photo.element,
+            result=result.without_lines(),
+            message="; ".join(remarks),
+            width_plots=[width_along(crack, result.scale) for crack in result.cracks[:CLOSE_UP_CRACKS]],
+            pictures=list(pictures),
+        )
+
+    def despite(self, trouble: str) -> Self:
+        message = "; ".join(filter(None, [f"{trouble}, so its earlier result stands", self.message]))
+        return self.model_copy(update={"failed": True, "message": message})
 
 
 @dataclass(frozen=True)

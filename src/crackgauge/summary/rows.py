@@ -12,8 +12,18 @@ LENGTHS = ["length", "mean_width", "mean_width_low", "mean_width_high", "max_wid
 _SIZES = [LENGTHS[0], "area", *LENGTHS[1:], "max_width_x", "max_width_y", "occupancy"]
 PHOTO_COLUMNS = ["photo_no", "photo", "status", "message", "cracks", "unit", *_SIZES, "worst_grade"]
 PHOTO_COLUMNS += ["scale_source", "mm_per_px", "scale_uncertainty", "reviewed", "corrections", "notes"]
+PHOTO_COLUMNS += ["quality", "taken", "element"]
 CRACK_COLUMNS = ["photo_no", "photo", "crack", "unit", *_SIZES, "orientation", "segments", "standard", "grade"]
-CRACK_COLUMNS += ["worst_grade", "too_thin", "resolving_mm_per_px", "confidence", "origin"]
+CRACK_COLUMNS += [
+    "worst_grade",
+    "too_thin",
+    "resolving_mm_per_px",
+    "confidence",
+    "origin",
+    "rank",
+    "element",
+    "reviewed",
+]
 SEGMENT_COLUMNS = ["photo_no", "photo", "crack", "segment", "unit", *_SIZES, "orientation"]
 
 
@@ -32,10 +42,10 @@ def photo_row(number: int, entry: Entry) -> OutputRow:
         review, worst = result.review, result.worst_grade()
         row |= {"cracks": len(result.cracks), "unit": result.unit, "worst_grade": worst.name if worst else None}
         row |= {"reviewed": review.reviewed, "corrections": review.corrections(), "notes": " | ".join(review.notes)}
-        row |= _sizes(result.totals)
+        row |= _sizes(result.totals) | {"quality": result.photo.quality, "taken": result.photo.taken}
         if scale := result.scale:
             row |= {"scale_source": scale.source, "mm_per_px": scale.mm_per_px, "scale_uncertainty": scale.uncertainty}
-    return row | {"message": entry.message}
+    return row | {"message": entry.message, "element": entry.element}
 
 
 def crack_row(number: int, entry: Entry, result: Inspection, crack: Crack) -> OutputRow:
@@ -55,6 +65,9 @@ def crack_row(number: int, entry: Entry, result: Inspection, crack: Crack) -> Ou
         "resolving_mm_per_px": crack.resolving_mm_per_px,
         "confidence": crack.confidence,
         "origin": crack.origin,
+        "rank": crack.rank,
+        "element": entry.element,
+        "reviewed": result.review.reviewed,
     }
 
 

@@ -1,31 +1,37 @@
-"""Finding the photos below the paths that the user gave, and naming each so that no result overwrites another."""
+"""Finding the photos below the paths that the user gave, and their masks."""
 
 import os
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from crackgauge.errors import PhotoError, UsageError
 from crackgauge.photo.camera import Camera
 from crackgauge.photo.read import is_picture, open_picture
 from crackgauge.storage.files import as_text
-from crackgauge.survey.folder import OWN_PICTURES
-from crackgauge.survey.formats import OWN_FOLDER
+from crackgauge.summary.entries import PICTURES
+from crackgauge.summary.labelled import OWN_FOLDER
+from crackgauge.survey.folder import OVERVIEW, RECORD
+from crackgauge.survey.record import natural_order
 
 # Photos that cannot be read still get a row, or they would be skipped in silence.
 UNREADABLE_SUFFIXES = frozenset(
     {".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2", ".pef", ".srw", ".avif", ".jxl", ".jp2", ".gif"}
 )
+OWN_PICTURES = *PICTURES, OVERVIEW
 
 
 @dataclass(frozen=True)
 class FoundPhoto:
     path: Path
     name: str
-    """In the survey, with forward slashes."""
+    """As the paths that were given suggest it, with forward slashes."""
     below: Path
     """Its path below the PATH that it was found in."""
+
+    @property
+    def element(self) -> str:
+        return as_text("/".join(self.below.parts[:-1]))
 
 
 def find_photos(paths: Sequence[Path], survey: Path, masks: Path | None = None) -> list[FoundPhoto]:
@@ -51,20 +57,8 @@ def find_photos(paths: Sequence[Path], survey: Path, masks: Path | None = None) 
                 )
     if not found:
         raise UsageError(f"found no photos in {', '.join(map(str, paths))}")
-    _tell_cases_apart(found)
     once = {photo.path: photo for photo in reversed(found.values())}
-    return sorted(once.values(), key=lambda photo: photo.name)
-
-
-def _tell_cases_apart(found: dict[str, FoundPhoto]) -> None:
-    """On a disk that ignores letter case, the results of a.jpg and A.JPG would be one file."""
-    folded: dict[str, str] = {}
-    for name in list(found):
-        new, copies = name, 1
-        while folded.setdefault(unicodedata.normalize("NFC", new).casefold(), name) != name:
-            copies += 1
-            new = f"{name} ({copies})"
-        found[name] = replace(found[name], name=new)
+    return sorted(once.values(), key=lambda photo: natural_order(photo.name))
 
 
 def _labels(paths: Sequence[Path]) -> list[str]:
@@ -85,7 +79,10 @@ def _labels(paths: Sequence[Path]) -> list[str]:
 def _is_system_folder(path: Path) -> bool:
     """Thumbnails, deleted files and our own exports are not the user's photos."""
     names = "$recycle.bin", "system volume information", "__macosx", "@eadir", "lost+found"
-    return path.name.startswith(".") or path.name.lower() in names or os.path.exists(path / OWN_FOLDER)  # noqa: PTH110
+    marks = [OWN_FOLDER, *[RECORD] * (path.name == "record")]
+    return (
+        path.name.startswith(".") or path.name.lower() in names or any(os.path.lexists(path / mark) for mark in marks)
+    )
 
 
 def _walk(root: Path, seen: set[Path]) -> Iterator[Path]:
@@ -133,7 +130,7 @@ class MaskFolder:
                 raise PhotoError(f"it has two masks, {masks[0].name} and {masks[1].name}")
             if masks:
                 return masks[0]
-        raise PhotoError(f"it has no mask in {self.root}")
+        raise PhotoError(f"it has no mask in {self.root.resolve().name}")
 
 
 def require_one_camera(photos: Mapping[str, Path]) -> None:

@@ -1,49 +1,55 @@
-"""The survey folder's files. The results and the corrections are the record; all else follows from them."""
+"""Where a survey keeps what.
 
+The record is survey.json, record/ and corrections/; all else follows from it. Files in record/ are named by a photo's
+key, and those in photos/ and corrections/ by its name. When names change, the latter wait in record/ under the key
+until survey.json has the new names, so that a run may be killed at any moment.
+"""
+
+import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from crackgauge.corrections.apply import corrected
-from crackgauge.corrections.edits import Corrections, Edit
+from crackgauge.corrections.edits import Corrections
 from crackgauge.errors import DamagedFileError, SurveyBusyError, UsageError
-from crackgauge.results import Inspection, PhotoInfo
-from crackgauge.sizes.grade import graded
-from crackgauge.sizes.standard import Standard
-from crackgauge.storage.files import SCRATCH, write_file
-from crackgauge.storage.json_files import read_stored, require_known_format
-from crackgauge.summary.entries import CLOSE_UPS, MASK, OVERLAY, PREVIEW, TILED_MASK
-from crackgauge.survey.record import Listed, Record
+from crackgauge.gauge.detections import Detections
+from crackgauge.results import Inspection
+from crackgauge.scale.sources import PhotoScale
+from crackgauge.storage.files import SCRATCH, unused_name
+from crackgauge.storage.json_files import read_stored, write_stored
+from crackgauge.summary.entries import PICTURES
+from crackgauge.survey.record import ListedPhoto, Record
 
-RECORD, RESULT, STAMP = "survey.json", ".json", ".drawn"
-MARKING, OVERVIEW = ".marking.jpg", ".overview.jpg"
-OWN_PICTURES = MASK, TILED_MASK, OVERLAY, PREVIEW, CLOSE_UPS, MARKING, OVERVIEW
+RECORD, UPLOADS = "survey.json", "uploads"
+RESULT, CORRECTIONS = ".json", ".corrections"
+"""With `PICTURES`, the kinds of file that a photo has under its name."""
+DETECTIONS, SCALE, OVERVIEW, SHOWN = ".json", ".scale.json", ".overview.jpg", ".shown.json"
+"""The kinds that it has under its key."""
+_NAMED = CORRECTIONS, RESULT, *PICTURES
+_WAITING = ".waiting"
 
 
 @dataclass(frozen=True)
 class SurveyFolder:
     root: Path
+    """With all links resolved."""
 
-    def file(self, name: str, ending: str) -> Path:
-        return self.root / "photos" / f"{name}{ending}"
+    def named(self, name: str, kind: str) -> Path:
+        return self.root / (f"corrections/{name}.json" if kind == CORRECTIONS else f"photos/{name}{kind}")
 
-    def corrections_file(self, name: str) -> Path:
-        return self.root / "corrections" / f"{name}.json"
+    def keyed(self, key: str, kind: str) -> Path:
+        return self.root / "record" / f"{key}{kind}"
 
-    def _names(self, below: str) -> list[str]:
-        files = (path for path in (self.root / below).rglob("*.json") if path.is_file() and path.name[:2] != "._")
-        return sorted(path.relative_to(self.root / below).as_posix().removesuffix(".json") for path in files)
+    def waiting(self, key: str, kind: str) -> Path:
+        return self.keyed(key, f"{kind}{_WAITING}")
 
-    def require_known_formats(self) -> None:
-        for name in self._names("photos"):
-            require_known_format(self.file(name, RESULT), Inspection)
-        for name in self._names("corrections"):
-            require_known_format(self.corrections_file(name), Corrections)
+    def has_files_named(self, name: str) -> bool:
+        return any(os.path.lexists(self.named(name, kind)) for kind in _NAMED)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -62,76 +68,82 @@ class SurveyFolder:
         finally:
             lock.release()
 
+    def editing(self) -> FileLock:
+        """Held only for moments, so that people can go on correcting during a long run."""
+        return FileLock(self.root / ".editing.lock")
+
     def sweep(self) -> None:
         """Remove the scratch files of a run that was killed."""
-        for path in [*self.root.glob(SCRATCH), *(self.root / "photos").rglob(SCRATCH)]:
+        below = (self.root / name for name in ("photos", "record"))
+        for path in [*self.root.glob(SCRATCH), *(path for folder in below for path in folder.rglob(SCRATCH))]:
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
 
-    def record(self) -> Record:
-        """Without its file, a survey lists every result that it holds."""
-        with suppress(DamagedFileError):
+    def read_record(self) -> tuple[Record | None, bool]:
+        """The record, and whether it had to come from its spare copy."""
+        spare = self.root / "record" / RECORD
+        try:
             if record := read_stored(self.root / RECORD, Record):
-                return record
-        return Record(photos=self.unlisted({}))
+                return record, False
+        except DamagedFileError:
+            if not spare.exists():
+                raise
+        return (record := read_stored(spare, Record)), record is not None
 
-    def unlisted(self, listed: dict[str, Listed]) -> dict[str, Listed]:
-        """The other photos that have a result here."""
-        others = {}
-        for name in (name for name in self._names("photos") if name not in listed):
-            others[name] = Listed(places=[])
-            with suppress(DamagedFileError):
-                if (result := self.detections(name)) and result.photo.path:
-                    others[name] = Listed.at(Path(result.photo.path), self.root)
-        return others
+    def keep_damaged_record(self) -> None:
+        if (path := self.root / RECORD).exists():
+            shutil.copyfile(path, unused_name(path, "damaged"))
 
-    def write_record(self, record: Record) -> None:
-        write_file(self.root / RECORD, record.model_dump_json().encode())
+    def write_record(self, record: Record, before: list[ListedPhoto] | None = None) -> None:
+        """Photos that had other names `before`, or have left, take their files along."""
+        names = {photo.key: photo.name for photo in record.photos}
+        with self.editing():
+            for photo in before or []:
+                for kind in _NAMED if names.get(photo.key) != photo.name else ():
+                    if not self.waiting(photo.key, kind).exists():
+                        _move(self.named(photo.name, kind), self.waiting(photo.key, kind))
+            for path in (self.root / "record" / RECORD, self.root / RECORD):
+                write_stored(path, record, durable=True)
+            for path in list((self.root / "record").glob(f"*{_WAITING}")):
+                key, dot, kind = path.name.removesuffix(_WAITING).partition(".")
+                if key in names:
+                    _move(path, self.named(names[key], dot + kind))
+                elif key in record.removed and dot + kind != CORRECTIONS:
+                    path.unlink()
 
-    def has_result(self, name: str) -> bool:
-        return self.file(name, RESULT).exists()
+    def has_result(self, key: str) -> bool:
+        return self.keyed(key, DETECTIONS).exists()
 
-    def detections(self, name: str) -> Inspection | None:
-        return read_stored(self.file(name, RESULT), Inspection)
+    def detections(self, photo: ListedPhoto) -> Detections | None:
+        """Where they are damaged or missing, the photo's result holds the same pixels."""
+        with suppress(DamagedFileError):
+            if found := read_stored(self.keyed(photo.key, DETECTIONS), Detections):
+                return found
+        if result := self._result(photo):
+            return Detections.of(result)
+        return read_stored(self.keyed(photo.key, DETECTIONS), Detections)
 
-    def write_detections(self, name: str, result: Inspection) -> None:
-        write_file(self.file(name, RESULT), result.model_dump_json(exclude={"review"}).encode())
+    def scale(self, photo: ListedPhoto) -> PhotoScale:
+        with suppress(DamagedFileError):
+            if found := read_stored(self.keyed(photo.key, SCALE), PhotoScale):
+                return found
+        if result := self._result(photo):
+            return PhotoScale.of(result)
+        return read_stored(self.keyed(photo.key, SCALE), PhotoScale) or PhotoScale()
 
-    def corrections(self, name: str) -> Corrections:
-        return read_stored(self.corrections_file(name), Corrections) or Corrections()
+    def _result(self, photo: ListedPhoto) -> Inspection | None:
+        with suppress(DamagedFileError):
+            return read_stored(self.named(photo.name, RESULT), Inspection)
+        return None
 
-    def finished(self, name: str, detections: Inspection, standard: Standard | None) -> tuple[Inspection, str | None]:
-        """The result as every table and export shows it, and a remark where its corrections do not apply."""
-        corrections = self.corrections(name)
-        if corrections.fit(detections.photo):
-            return graded(corrected(detections, corrections.edits), standard), None
-        return graded(detections, standard), "its corrections were made on another picture, and are not applied"
+    def corrections_file(self, photo: ListedPhoto) -> Path:
+        waiting = self.waiting(photo.key, CORRECTIONS)
+        return waiting if waiting.exists() else self.named(photo.name, CORRECTIONS)
 
-    def correct(self, name: str, photo: PhotoInfo, change: Callable[[Corrections], list[Edit]]) -> None:
-        """Give a photo the edits that `change` makes of its present ones. No other writer comes between."""
-        path = self.corrections_file(name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.root / "corrections" / ".lock"):
-            old = self.corrections(name)
-            fit = old.fit(photo)
-            edits = change(old if fit else Corrections(revision=old.revision))
-            if not fit:
-                shutil.copyfile(path, path.with_suffix(f".{old.revision}.old"))
-            new = Corrections(
-                photo_sha256=photo.sha256, photo_content=photo.content, revision=old.revision + 1, edits=edits
-            )
-            write_file(path, new.model_dump_json().encode(), durable=True)
+    def corrections(self, photo: ListedPhoto) -> Corrections:
+        return read_stored(self.corrections_file(photo), Corrections) or Corrections()
 
-    def set_aside(self, name: str) -> None:
-        """Take an earlier result out of the record, without destroying it."""
-        for ending in (RESULT, STAMP, *OWN_PICTURES):
-            if (path := self.file(name, ending)).exists():
-                path.replace(self.file(name, f"{ending}.old"))
 
-    def rename(self, old: str, new: str) -> None:
-        """A photo takes its corrections and its result along to its new name."""
-        moves = [(self.file(old, ending), self.file(new, ending)) for ending in (*OWN_PICTURES, STAMP, RESULT)]
-        for source, target in [(self.corrections_file(old), self.corrections_file(new)), *moves]:
-            if source.exists() and not target.exists():
-                target.parent.mkdir(parents=True, exist_ok=True)
-                source.rename(target)
-        self.set_aside(old)
+def _move(source: Path, target: Path) -> None:
+    if source.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        source.replace(target)

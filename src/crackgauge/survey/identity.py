@@ -1,49 +1,110 @@
-"""Which photos a survey lists once a run has added its own."""
+"""A photo is known by its content: which of the found files a survey holds already, and what each is named."""
 
-from collections.abc import Sequence
+import hashlib
+import itertools
+import os
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
-from crackgauge.errors import DamagedFileError, UsageError
-from crackgauge.storage.files import sha256_of
+from crackgauge.storage.files import as_text, sha256_of
 from crackgauge.survey.find import FoundPhoto
 from crackgauge.survey.folder import SurveyFolder
-from crackgauge.survey.record import Listed
+from crackgauge.survey.record import ListedPhoto, Record, key_of, paths_of, places_of
 
 
-def listing(folder: SurveyFolder, earlier: dict[str, Listed], photos: Sequence[FoundPhoto]) -> dict[str, Listed]:
-    """Earlier photos stay as long as their files do. One that this run names differently moves to that name.
+def keys_of(photos: Sequence[FoundPhoto]) -> dict[Path, str]:
+    with ThreadPoolExecutor(4) as pool:
+        paths = [photo.path for photo in photos]
+        return dict(zip(paths, pool.map(_key_of_file, paths), strict=True))
 
-    A `UsageError` is raised before anything is changed.
+
+def _key_of_file(path: Path) -> str:
+    """One that cannot be read still gets a row."""
+    return key_of((path.is_file() and sha256_of(path)) or hashlib.sha256(os.fsencode(path)).hexdigest())
+
+
+def admit(
+    folder: SurveyFolder, record: Record, found: Sequence[FoundPhoto], keys: Mapping[Path, str]
+) -> dict[str, FoundPhoto]:
+    """Enter the files in the record, and return for each photo's key the file from which it is inspected.
+
+    No photo leaves, unless it has no result and another file has taken its place.
     """
-    paths, names = {photo.name: photo.path for photo in photos}, {photo.path.resolve(): photo.name for photo in photos}
-    listed, renamed = {photo.name: Listed.at(photo.path, folder.root) for photo in photos}, []
-    for name, each in (earlier | folder.unlisted(earlier)).items():
-        if not (path := each.file(folder.root)):
-            continue
-        if (new_name := names.get(path.resolve(), name)) != name and paths.get(name) != path:
-            renamed.append((name, new_name))
-        elif name not in paths:
-            listed[name] = each if each.failure or _unchanged(folder, name, sha256_of(path)) else _changed(each)
-        elif path != paths[name] and sha256_of(path) != sha256_of(paths[name]):
-            raise UsageError(
-                f"the result of {paths[name]} would replace that of {path};"
-                " choose another output folder, or give both folders in one call"
-            )
-    # By way of a free name, since one photo may take the name that another gives up.
-    for old, _ in renamed:
-        folder.rename(old, f"{old}.moving")
-    for old, new in renamed:
-        folder.rename(f"{old}.moving", new)
-    return dict(sorted(listed.items()))
+    known = {key: photo for photo in record.photos for key in (photo.key, *photo.other_keys)}
+    files: dict[str, list[FoundPhoto]] = {}
+    for each in found:
+        files.setdefault(known[keys[each.path]].key if keys[each.path] in known else keys[each.path], []).append(each)
+    own_names = {_folded(photo.name) for photo in record.photos}
+    wishes = _give_way(folder, record, files, keys)
+    chosen, first_wishes = {}, {}
+    for key, copies in files.items():
+        if key not in known:
+            known[key] = ListedPhoto(key=key, name=copies[0].name)
+            record.photos.append(known[key])
+        chosen[key], first_wishes[key] = _place(folder, known[key], copies, keys)
+    record.removed = [key for key in record.removed if key not in files]
+    _name(folder, record, first_wishes | wishes, own_names)
+    return chosen
 
 
-def _unchanged(folder: SurveyFolder, name: str, sha256: str | None) -> bool:
-    """A result that is missing or damaged fails later, with its own message."""
-    try:
-        result = folder.detections(name)
-    except DamagedFileError:
-        return True
-    return result is None or result.photo.sha256 == sha256
+def _give_way(
+    folder: SurveyFolder, record: Record, files: Mapping[str, object], keys: Mapping[Path, str]
+) -> dict[str, list[str]]:
+    """Where a photo's file was overwritten, the new file gets its name. Returns the names that such photos wish for."""
+    wishes, gone = {}, set()
+    for photo in record.photos:
+        paths = paths_of(photo.places, folder.root)
+        if photo.key not in files and any(path in keys for path in paths):
+            photo.places = places_of({path: 0 for path in paths if path not in keys and path.is_file()}, folder.root)
+            if folder.has_result(photo.key) or folder.corrections_file(photo).exists():
+                wishes[photo.key] = [photo.name, f"{photo.name} (earlier)"]
+            elif not photo.places:
+                gone.add(photo.key)
+    record.photos = [photo for photo in record.photos if photo.key not in gone]
+    return wishes
 
 
-def _changed(listed: Listed) -> Listed:
-    return listed.model_copy(update={"failure": "it has changed since it was inspected"})
+def _place(
+    folder: SurveyFolder, photo: ListedPhoto, files: Sequence[FoundPhoto], keys: Mapping[Path, str]
+) -> tuple[FoundPhoto, list[str]]:
+    """Note where the photo is now. Returns its file, and the names that it wishes for, best first."""
+    earlier, own_keys = list(dict.fromkeys(paths_of(photo.places, folder.root))), (photo.key, *photo.other_keys)
+    by_path = {each.path: each for each in files}
+    still = [path for path in earlier if path in by_path or (path not in keys and _key_of_file(path) in own_keys)]
+    home = still[0] if still else files[0].path
+    photo.places = places_of(dict.fromkeys([home, *still, *by_path]), folder.root)
+    photo.copies = [each.name for each in files if each.path != home and each.name != photo.name]
+    if home not in by_path:  # only a copy was given
+        return files[0], [photo.name]
+    file = by_path[home]
+    photo.element = file.element or (photo.element if still else "")
+    with_folder = as_text(Path(*home.parts[1:][-len(Path(file.name).parts) - 1 :]).as_posix())
+    return file, [file.name, *[photo.name] * bool(still), with_folder]
+
+
+def _name(folder: SurveyFolder, record: Record, wishes: Mapping[str, list[str]], own_names: set[str]) -> None:
+    """A name is free if no other photo has it, and no file that is not the survey's own would be replaced."""
+    photos = {photo.key: photo for photo in record.photos}
+    taken = {_folded(photo.name) for photo in record.photos if photo.key not in wishes}
+
+    def is_free(name: str) -> bool:
+        return _folded(name) not in taken and (_folded(name) in own_names or not folder.has_files_named(name))
+
+    # Those that are where they were come first, then other files, and last the photos whose files were overwritten.
+    def turn(key: str) -> tuple[bool, bool]:
+        return not photos[key].places, wishes[key][0] != photos[key].name or not folder.has_result(key)
+
+    for key in sorted(wishes, key=turn):
+        photos[key].name = next(filter(is_free, _with_numbers(wishes[key])))
+        taken.add(_folded(photos[key].name))
+
+
+def _with_numbers(names: list[str]) -> Iterator[str]:
+    return itertools.chain(names, (f"{names[0]} ({number})" for number in itertools.count(2)))
+
+
+def _folded(name: str) -> str:
+    """On a disk that ignores letter case, the files of a.jpg and A.JPG would be the same."""
+    return unicodedata.normalize("NFC", name).casefold()

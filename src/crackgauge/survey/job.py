@@ -1,23 +1,29 @@
 """All the work on one photo, as a value that a process or a cluster's worker can be sent."""
 
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from crackgauge.detect.cin_kmeans.classifier import ClassifierDetector
+from pydantic import BaseModel
+
 from crackgauge.detect.detector import Detector, DetectorChoice
 from crackgauge.errors import CrackgaugeError, DamagedFileError, PhotoError
 from crackgauge.gauge import Gauge
-from crackgauge.photo.picture import open_photo
-from crackgauge.photo.tiling import Window
-from crackgauge.pipeline import inspect_photo, settings_of
-from crackgauge.results import Inspection
-from crackgauge.scale.sources import ScaleSource
-from crackgauge.sizes.grade import graded
-from crackgauge.storage.files import as_text, sha256_of
-from crackgauge.summary.entries import Entry, Presentation
-from crackgauge.survey.folder import MARKING, SurveyFolder
-from crackgauge.survey.pictures import are_current, draw_pictures, recall
+from crackgauge.gauge.detections import Detections
+from crackgauge.photo.opening import open_photo
+from crackgauge.photo.picture import Picture
+from crackgauge.pipeline import detect, settings_of
+from crackgauge.scale.sources import Georeferenced, NoScale, PhotoScale, ScaleSource, read_scale
+from crackgauge.sizes.numbering import numbered
+from crackgauge.storage.files import as_text, digest, stamp, write_file
+from crackgauge.storage.json_files import read_stored, write_stored
+from crackgauge.summary.entries import CLOSE_UPS, Entry, Presentation
+from crackgauge.survey.folder import DETECTIONS, OVERVIEW, RESULT, SCALE, SHOWN, SurveyFolder
+from crackgauge.survey.pictures import ROUGH, STALE, Pictures
+from crackgauge.survey.record import ListedPhoto, key_of
+from crackgauge.survey.stored_photo import StoredPhoto
 from crackgauge.version import __version__
 
 
@@ -28,76 +34,169 @@ class Order:
     finder: DetectorChoice | Path
     """A detector, or the photo's mask."""
     source: ScaleSource | None
+    """Without one, the photo keeps the scale that it has."""
     gauge: Gauge
-    marking: bool
+
+    def load(self) -> Detector | Path:
+        return self.finder.load() if isinstance(self.finder, DetectorChoice) else self.finder
+
+    def method(self) -> str:
+        finder = self.load()
+        return _method(__version__, None if isinstance(finder, Path) else finder.info, settings_of(finder, self.gauge))
+
+
+def _method(version: str, model: object, settings: dict[str, str | float | None]) -> str:
+    """Equal where detecting again would give the same. A mask counts by its content."""
+    return digest(version, model, settings.get("gauge"), settings.get("mask_sha256"))
+
+
+class Shown(BaseModel):
+    """What a photo's files in photos/ show. It spares reading the record of a photo for which nothing has changed."""
+
+    inputs: str = ""
+    method: str = ""
+    scale_source: str | None = None
+    result: str = ""
+    pictures: dict[str, str] = {}
+    entry: Entry | None = None
 
 
 @dataclass(frozen=True)
 class Job:
     folder: SurveyFolder
-    name: str
-    path: Path | None
+    photo: ListedPhoto
     presentation: Presentation
-    order: Order | None = None
-    """Without one, the stored result is only corrected, graded and drawn."""
+    order: Order | PhotoError | None = None
+    """Without one, the stored detections are only corrected, sized, graded and drawn. An error is why none could be
+    given."""
+
+    @property
+    def path(self) -> Path | None:
+        return self.photo.file(self.folder.root)
+
+    def inputs(self) -> str:
+        """Changes with anything that the photo's entry follows from. Quick, since it reads no file."""
+        files = (
+            *(self.folder.keyed(self.photo.key, kind) for kind in (DETECTIONS, SCALE)),
+            self.folder.corrections_file(self.photo),
+        )
+        listed = self.photo.name, self.photo.element, self.photo.copies, self.photo.marking, self.photo.failure
+        return digest(__version__, listed, list(map(stamp, files)), self.presentation.standard, self.presentation.units)
+
+    def shown(self) -> Shown:
+        with suppress(CrackgaugeError):
+            return read_stored(self.folder.keyed(self.photo.key, SHOWN), Shown) or Shown()
+        return Shown()
+
+    def done_already(self) -> Entry | None:
+        shown, order = self.shown(), self.order
+        if shown.inputs != self.inputs() or isinstance(order, PhotoError):
+            return None
+        if order and (shown.method != order.method() or (order.source and repr(order.source) != shown.scale_source)):
+            return None
+        could_be_better = any(each.endswith((ROUGH, STALE)) for each in shown.pictures.values()) and self.path
+        complete = all(self.folder.named(self.photo.name, kind).exists() for kind in (RESULT, *shown.pictures))
+        return shown.entry if complete and not could_be_better else None
+
+    def entry(self) -> Entry:
+        """From the record as it stands. Nothing is written."""
+        if (shown := self.shown()).entry and shown.inputs == self.inputs():
+            return shown.entry
+        try:
+            stored = StoredPhoto.read(self.folder, self.photo, self.presentation.standard)
+        except CrackgaugeError as error:
+            return self.failed(error)
+        return Entry.of(self.photo.name, stored.result, stored.remarks())
 
     def run(self) -> Entry:
-        try:
-            return self._inspect(self.order) if self.order else self._present(self.folder.detections(self.name))
-        except Exception as error:  # whatever one photo does, the others are finished
-            if self.order and not isinstance(error, OSError):  # a full disk says nothing against an earlier result
-                with suppress(OSError):
-                    self.folder.set_aside(self.name)
-            return self.failed(error)
+        """Whatever one photo does, the others are finished."""
+        with ExitStack() as stack:
+            opened, detections, trouble = cache(lambda: self._open(stack)), None, None
+            try:
+                detections = self._inspect(self.order, opened) if self.order else None
+            except Exception as error:
+                trouble = error
+            try:
+                entry = self._show(detections, opened)
+            except Exception as error:
+                return self.failed(trouble or error)
+        return entry.despite(_one_line(trouble)) if trouble else entry
 
     def failed(self, error: BaseException) -> Entry:
-        known = isinstance(error, CrackgaugeError | OSError)
-        message = " ".join((str(error) if known else f"{type(error).__name__}: {error}").split())
-        return Entry(self.name, None, as_text(message))
+        return Entry(name=self.photo.name, element=self.photo.element, message=_one_line(error), failed=True)
 
-    def _inspect(self, order: Order) -> Entry:
-        assert self.path
-        finder = order.finder.load() if isinstance(order.finder, DetectorChoice) else order.finder
-        if earlier := self._still_valid(order, finder):
-            return self._present(earlier)
-        with open_photo(self.path) as photo:
-            detections = graded(inspect_photo(photo, finder, order.source, order.gauge), self.presentation.standard)
-            result, remark = self.folder.finished(self.name, detections, self.presentation.standard)
-            marked: list[Window] | None = [] if order.marking else None
-            if order.marking and isinstance(finder, ClassifierDetector):
-                marked = finder.cracked_tiles(photo.overview)
-            draw_pictures(self.folder, self.name, result, photo, self.presentation.units, marked)
-        self.folder.write_detections(self.name, detections)  # last: it says that the photo is finished
-        return Entry.of(self.name, result, [remark])
+    def _open(self, stack: ExitStack) -> Picture:
+        if not (path := self.path):
+            raise PhotoError("its file is not at hand")
+        photo = stack.enter_context(open_photo(path))
+        if key_of(photo.sha256 or "") not in (self.photo.key, *self.photo.other_keys):
+            known = self.folder.detections(self.photo)
+            if not (known and known.photo.shows(photo.sha256, photo.content)):
+                raise PhotoError("its file has changed")
+        photo.recall_overview(self.folder.keyed(self.photo.key, OVERVIEW))
+        return photo
 
-    def _still_valid(self, order: Order, finder: Detector | Path) -> Inspection | None:
+    def _inspect(self, order: Order | PhotoError, opened: Callable[[], Picture]) -> Detections:
+        if isinstance(order, PhotoError):
+            raise order
+        earlier = None
         with suppress(DamagedFileError):
-            if (earlier := self.folder.detections(self.name)) and self.path:
-                model = None if isinstance(finder, Path) else finder.info
-                wanted = __version__, model, settings_of(finder, order.source, order.gauge), order.marking
-                had = earlier.version, earlier.model, earlier.settings, self.folder.file(self.name, MARKING).exists()
-                return earlier if had == wanted and earlier.photo.sha256 == sha256_of(self.path) else None
-        return None
+            earlier = self.folder.detections(self.photo)
+        scale = self.folder.scale(self.photo)
+        if (repr(order.source) != scale.source) if order.source else not (earlier or scale.source):
+            scale = _or_earlier(read_scale(order.source, opened()), scale, order.source)
+            write_stored(self.folder.keyed(self.photo.key, SCALE), scale)
+        if earlier and _method(earlier.version, earlier.model, earlier.settings) == order.method():
+            return earlier
+        taken = self.folder.corrections(self.photo).last_number
+        detections = numbered(detect(opened(), order.load(), order.gauge), scale, earlier, taken)
+        write_stored(self.folder.keyed(self.photo.key, DETECTIONS), detections)
+        return detections
 
-    def _present(self, stored: Inspection | None) -> Entry:
-        if stored is None:
-            raise PhotoError("it has no result yet; inspect it again")
-        standard, units = self.presentation.standard, self.presentation.units
-        detections = graded(stored, standard)
-        if any(new.grade != old.grade for new, old in zip(detections.cracks, stored.cracks, strict=True)):
-            self.folder.write_detections(self.name, detections)
-        result, remark = self.folder.finished(self.name, detections, standard)
-        if not are_current(self.folder, self.name, result, units):
-            try:
-                self._redraw(result)
-            except PhotoError as error:
-                return Entry.of(self.name, result, [remark, f"it has no pictures: {error}"], pictured=False)
-        return Entry.of(self.name, result, [remark])
+    def _show(self, detections: Detections | None, opened: Callable[[], Picture]) -> Entry:
+        folder, name, inputs, before = self.folder, self.photo.name, self.inputs(), self.shown()
+        stored = StoredPhoto.read(folder, self.photo, self.presentation.standard, detections)
+        if not folder.has_result(self.photo.key):
+            write_stored(folder.keyed(self.photo.key, DETECTIONS), stored.detections)
+        # If the run is killed while it draws, no picture may pass for the one that it replaced.
+        folder.keyed(self.photo.key, SHOWN).unlink(missing_ok=True)
+        pictures = Pictures(folder, stored, self.presentation.units, opened).update(before.pictures)
+        text = stored.plain.model_dump_json(exclude={"review"}).encode()
+        if (result := digest(text)) != before.result or not folder.named(name, RESULT).exists():
+            write_file(folder.named(name, RESULT), text)
+        usable = [kind for kind, each in pictures.items() if each != STALE or kind != CLOSE_UPS]
+        entry = Entry.of(name, stored.result, stored.remarks() + _picture_remarks(pictures), usable)
+        found = stored.detections
+        shown = Shown(
+            inputs=inputs,
+            method=_method(found.version, found.model, found.settings),
+            scale_source=stored.scale.source,
+            result=result,
+            pictures=pictures,
+            entry=entry,
+        )
+        write_stored(folder.keyed(self.photo.key, SHOWN), shown)
+        return entry
 
-    def _redraw(self, result: Inspection) -> None:
-        if self.path is None:
-            raise PhotoError("its file is gone")
-        with open_photo(self.path) as photo:
-            recall(self.folder, self.name, result, photo)
-            marked: list[Window] | None = [] if self.folder.file(self.name, MARKING).exists() else None
-            draw_pictures(self.folder, self.name, result, photo, self.presentation.units, marked)
+
+def _or_earlier(new: PhotoScale, earlier: PhotoScale, source: ScaleSource | None) -> PhotoScale:
+    """A source that does not apply to the photo gives it no other scale, and nor does a table that leaves it out."""
+    if earlier.scale and isinstance(source, Georeferenced):
+        return earlier
+    if new.scale or not earlier.scale or isinstance(source, NoScale):
+        return new
+    return earlier.model_copy(update={"source": new.source, "reason": new.reason})
+
+
+def _picture_remarks(stamps: dict[str, str]) -> list[str]:
+    if STALE in stamps.values():
+        return ["its file is not at hand, so its pictures are out of date"]
+    if any(each.endswith(ROUGH) for each in stamps.values()):
+        return ["its file is not at hand, so its pictures are drawn from a small copy"]
+    return []
+
+
+def _one_line(error: BaseException) -> str:
+    known = isinstance(error, CrackgaugeError)
+    text = str(error) if known else getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
+    return as_text(" ".join(text.split()))

@@ -1,75 +1,122 @@
-"""A photo's pictures in the survey folder. A stamp says which result they show, so they are drawn only when due."""
+"""A photo's pictures in the survey folder. Each has a stamp of what it shows, and is drawn only when that changes."""
 
-import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
 
 from crackgauge.errors import PhotoError
 from crackgauge.photo.picture import Picture
-from crackgauge.photo.read import Photo, read_photo
+from crackgauge.photo.read import read_photo
 from crackgauge.photo.tiling import Window
-from crackgauge.render.close_ups import draw_close_ups
+from crackgauge.render.close_ups import CLOSE_UP_CRACKS, draw_close_ups
 from crackgauge.render.marking import draw_marking
 from crackgauge.render.mask import draw_mask, encode_png, write_tiled_mask
 from crackgauge.render.overlay import PREVIEW_SIDE, draw_overlay, encode_jpeg, preview_of
-from crackgauge.results import Inspection
 from crackgauge.sizes.display import Units
-from crackgauge.storage.files import write_file
-from crackgauge.summary.entries import CLOSE_UPS, MASK, OVERLAY, PREVIEW, TILED_MASK
-from crackgauge.survey.folder import MARKING, OVERVIEW, OWN_PICTURES, STAMP, SurveyFolder
+from crackgauge.storage.files import digest, write_file
+from crackgauge.summary.entries import CLOSE_UPS, MARKING, MASK, OVERLAY, PICTURES, PREVIEW, TILED_MASK
+from crackgauge.survey.folder import OVERVIEW, SurveyFolder
+from crackgauge.survey.stored_photo import StoredPhoto
+
+ROUGH, STALE = " rough", "stale"
+"""The ending of the stamp of what was drawn from the stored overview; the stamp of what could not be drawn again."""
 
 
-def _stamp(result: Inspection, units: Units) -> str:
-    cracks = [(crack.length, crack.area, crack.max_width_at) for crack in result.cracks]
-    shown = result.photo.sha256, result.scale, cracks, result.review.excluded, units
-    return hashlib.sha256(repr(shown).encode()).hexdigest()
-
-
-def are_current(folder: SurveyFolder, name: str, result: Inspection, units: Units) -> bool:
-    try:
-        stamp, *endings = folder.file(name, STAMP).read_text("ascii").split()
-    except (OSError, ValueError):
-        return False
-    return stamp == _stamp(result, units) and all(folder.file(name, ending).exists() for ending in endings)
-
-
-def draw_pictures(
-    folder: SurveyFolder, name: str, result: Inspection, photo: Picture, units: Units, marked: Sequence[Window] | None
-) -> None:
-    """With `marked` tiles, even none, there is a marking picture too."""
-    folder.file(name, STAMP).unlink(missing_ok=True)
-    written = []
-
-    def write(ending: str, content: bytes) -> bytes:
-        write_file(folder.file(name, ending), content)
-        written.append(ending)
-        return content
-
-    if isinstance(photo, Photo):
-        write(MASK, encode_png(draw_mask(result)))
-        if marked is not None:
-            write(MARKING, encode_jpeg(draw_marking(photo.pixels, result, marked)))
-    else:
-        write_tiled_mask(result, folder.file(name, TILED_MASK))
-        written.append(TILED_MASK)
-        if not photo.overview_is_stored:
-            write_file(folder.file(name, OVERVIEW), encode_jpeg(photo.overview, quality=95))
-        written.append(OVERVIEW)
-    overlay = draw_overlay(photo.overview, result, units)
-    whole = write(OVERLAY, encode_jpeg(overlay))
-    write(PREVIEW, whole if max(overlay.shape) <= PREVIEW_SIDE else encode_jpeg(preview_of(overlay)))
+def stamps_of(stored: StoredPhoto, units: Units) -> dict[str, str]:
+    """For each picture that it should have."""
+    result, is_mosaic = stored.result, stored.detections.is_mosaic
+    shapes = {
+        crack.id: [(part.points[0], part.points[-1], part.occupancy) for part in crack.segments]
+        for crack in result.cracks
+    }
+    cracks = digest(sorted(shapes.items()))
+    overlay = digest(cracks, list(shapes), result.scale, result.review.excluded, result.scale and units)
+    stamps = {TILED_MASK if is_mosaic else MASK: cracks, OVERLAY: overlay, PREVIEW: overlay}
     if result.cracks:
-        write(CLOSE_UPS, encode_jpeg(draw_close_ups(photo, result)))
-    for ending in set(OWN_PICTURES) - set(written):
-        folder.file(name, ending).unlink(missing_ok=True)
-    write_file(folder.file(name, STAMP), " ".join([_stamp(result, units), *written]).encode())
+        stamps[CLOSE_UPS] = digest(
+            [(crack.max_width_at, shapes[crack.id]) for crack in result.cracks[:CLOSE_UP_CRACKS]]
+        )
+    if stored.listed.marking and not is_mosaic:
+        stamps[MARKING] = digest(cracks, stored.detections.cracked_tiles)
+    return stamps
 
 
-def recall(folder: SurveyFolder, name: str, result: Inspection, photo: Picture) -> None:
-    """Make sure that a reopened photo is the one of the result, and spare a mosaic being read through again."""
-    if not result.photo.shows(photo.sha256, photo.content):
-        raise PhotoError("it has changed since it was inspected")
-    if not isinstance(photo, Photo):
+@dataclass(frozen=True)
+class Pictures:
+    folder: SurveyFolder
+    stored: StoredPhoto
+    units: Units
+    open_photo: Callable[[], Picture]
+    """Raises a `PhotoError` where the file is not at hand."""
+
+    def update(self, drawn: Mapping[str, str]) -> dict[str, str]:
+        """From the stamps of the pictures that there are, to those of the pictures that there are afterwards."""
+        wanted, stamps = stamps_of(self.stored, self.units), dict[str, str]()
+        for kind in PICTURES:
+            path, had = self.folder.named(self.stored.listed.name, kind), drawn.get(kind)
+            if kind not in wanted:
+                path.unlink(missing_ok=True)
+            elif path.exists() and (had == wanted[kind] or (had == wanted[kind] + ROUGH and not self._photo)):
+                stamps[kind] = had
+            elif kind in (MASK, TILED_MASK) or self._photo or (self._overview is not None and kind != MARKING):
+                self._draw(kind)
+                stamps[kind] = wanted[kind] + ROUGH * (kind not in (MASK, TILED_MASK) and not self._photo)
+            elif path.exists():
+                stamps[kind] = STALE
+        if not (path := self.folder.keyed(self.stored.listed.key, OVERVIEW)).exists() and self._photo:
+            overview = self._photo.overview
+            write_file(path, encode_jpeg(overview if self._photo.is_mosaic else preview_of(overview), quality=90))
+        return stamps
+
+    @cached_property
+    def _photo(self) -> Picture | None:
         with suppress(PhotoError):
-            photo.overview = read_photo(folder.file(name, OVERVIEW)).pixels
-            photo.overview_is_stored = True
+            return self.open_photo()
+        return None
+
+    @cached_property
+    def _overview(self) -> np.ndarray | None:
+        if self._photo:
+            return self._photo.overview
+        with suppress(PhotoError):
+            return read_photo(self.folder.keyed(self.stored.listed.key, OVERVIEW)).pixels
+        return None
+
+    @cached_property
+    def _overlay(self) -> np.ndarray:
+        assert self._overview is not None
+        return draw_overlay(self._overview, self.stored.result, self.units)
+
+    @cached_property
+    def _overlay_file(self) -> bytes:
+        return encode_jpeg(self._overlay)
+
+    def _draw(self, kind: str) -> None:
+        result, path = self.stored.result, self.folder.named(self.stored.listed.name, kind)
+        if kind == TILED_MASK:
+            write_tiled_mask(result, path)
+        elif kind == MASK:
+            write_file(path, encode_png(draw_mask(result)))
+        elif kind == CLOSE_UPS:
+            write_file(path, encode_jpeg(draw_close_ups(self._window, result)))
+        elif kind == MARKING:
+            pixels = self.open_photo().whole().pixels
+            write_file(path, encode_jpeg(draw_marking(pixels, result, self.stored.detections.cracked_tiles)))
+        elif kind == PREVIEW and max(self._overlay.shape) > PREVIEW_SIDE:
+            write_file(path, encode_jpeg(preview_of(self._overlay)))
+        else:
+            write_file(path, self._overlay_file)
+
+    def _window(self, window: Window) -> np.ndarray:
+        if self._photo:
+            return self._photo.window(window).pixels
+        assert self._overview is not None
+        (rows, columns), zoom = window, self._overview.shape[1] / self.stored.result.photo.width
+        to_overview = zoom * np.array([[1, 0, columns.start + 0.5], [0, 1, rows.start + 0.5]]) - (0, 0, 0.5)
+        size = columns.stop - columns.start, rows.stop - rows.start
+        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(self._overview, to_overview, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)

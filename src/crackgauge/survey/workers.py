@@ -19,6 +19,7 @@ from crackgauge.survey.processes import process_pool
 MOST_WORKERS = 8  # by default; each holds a photo, and further cores go to its tiles
 _CLUSTER_WAIT_S, _CLUSTER_BACKLOG = 20, 2000
 _MOSAIC_BYTES = 10**8
+_FEW_JOBS, _FEW_BYTES = 5, 10**6  # done sooner than workers start
 _DIED = PhotoError("its worker died, perhaps for lack of memory")
 
 
@@ -32,7 +33,7 @@ class Local:
         self.count = count or min(cv2.getNumberOfCPUs(), MOST_WORKERS)
 
     def run(self, jobs: Sequence[Job]) -> Iterator[Entry]:
-        if len(jobs) < 2:
+        if len(jobs) < 2 or (sum(map(_size, jobs)) < _FEW_BYTES and len(jobs) <= _FEW_JOBS):
             yield from map(Job.run, jobs)
             return
         # The largest first, so that no core waits at the end for one long job.
@@ -74,7 +75,7 @@ class Cluster:
 
 
 def _size(job: Job) -> int:
-    return job.path.stat().st_size if job.path and job.path.is_file() else 0
+    return path.stat().st_size if (path := job.path) else 0
 
 
 def _run_with(job: Job, threads: int) -> Entry:

@@ -7,7 +7,7 @@ import numpy as np
 import scipy  # loads its parts at first use, which keeps them out of the start-up
 
 from crackgauge.trace.graph import Edge, Skeleton
-from crackgauge.trace.lines import Lines
+from crackgauge.trace.lines import Lines, networks
 from crackgauge.trace.skeleton_pixels import SkeletonPixels
 
 GAP = 12
@@ -17,6 +17,8 @@ IN_LINE, IN_LINE_ANGLE = 10, np.radians(35)
 """A detector loses a crack for a stretch. Ends that point at each other are joined across so many of its widths."""
 SPUR = 7
 """A side branch must reach this far, plus the crack's width, beyond the crack's edge."""
+TWIG = 0.4
+"""A twig has at most this share of its trunk's width."""
 SHORTEST_CRACK = 4
 
 
@@ -44,7 +46,19 @@ def _tidy(skeleton: Skeleton) -> None:
 
 def _is_spur(skeleton: Skeleton, edge: Edge) -> bool:
     tip, root = sorted(edge.nodes, key=skeleton.degree)
-    return skeleton.degree(tip) == 1 and skeleton.degree(root) > 2 and edge.length < SPUR + 3 * skeleton.radius[root]
+    if (
+        skeleton.degree(tip) != 1
+        or skeleton.degree(root) < 3
+        or edge.length >= (reach := SPUR + 3 * skeleton.radius[root])
+    ):
+        return False
+    # Where a trunk meets nothing but twigs, its short end is no spur.
+    others = (other for other in skeleton.at[root] if other is not edge)
+    wide = sum(
+        other.length < reach or np.median(skeleton.radius[other.pixels]) > TWIG * skeleton.radius[root]
+        for other in others
+    )
+    return wide > 1 or np.median(skeleton.radius[edge.pixels]) < (1 - TWIG) * skeleton.radius[root]
 
 
 def _closes_pinhole(skeleton: Skeleton, edge: Edge) -> bool:
@@ -133,15 +147,12 @@ def _lines(skeleton: Skeleton) -> Lines:
     edges = [edge for edge in skeleton.edges if edge.length > 0]
     pixels = np.array([pixel for edge in edges for pixel in edge.pixels], int)
     counts, ends = np.array([len(edge.pixels) for edge in edges], int), np.array([edge.nodes for edge in edges], int)
-    distinct, nodes = np.unique(ends, return_inverse=True)
-    nodes = nodes.reshape(-1, 2)
-    links = scipy.sparse.coo_array((np.ones(len(edges)), tuple(nodes.T)), shape=(len(distinct),) * 2)
-    crack = scipy.sparse.csgraph.connected_components(links, directed=False)[1][nodes[:, 0]]
-    lines = Lines(
-        skeleton.points[pixels].astype(float), skeleton.radius[pixels], np.zeros(len(pixels)), counts, nodes, crack
-    )
+    radius, nothing = skeleton.radius[pixels], np.zeros(len(pixels))
+    evidence = skeleton.certainty[pixels] / (2 * radius)
+    lines = Lines(skeleton.points[pixels].astype(float), radius, nothing, evidence, counts, *networks(ends))
     if not edges:
         return lines
     jumps = lines.steps > 1.5
     lines.bridged[:] = jumps | np.roll(jumps, -1)
+    lines.evidence[lines.bridged > 0] = 0
     return lines

@@ -26,7 +26,11 @@ class Edge:
 
 class Skeleton:
     def __init__(self, skeleton_pixels: SkeletonPixels) -> None:
-        self.points, self.radius = skeleton_pixels.points, skeleton_pixels.radius
+        self.points, self.radius, self.certainty = (
+            skeleton_pixels.points,
+            skeleton_pixels.radius,
+            skeleton_pixels.certainty,
+        )
         self.edges: dict[Edge, None] = {}  # a set that keeps its order
         self.at: defaultdict[int, list[Edge]] = defaultdict(list)
         for pixels in _chains(_adjacency(self.points)):

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import scipy
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Lines:
     """At each point, half the width of what is known of the crack: at first the mask's."""
     bridged: np.ndarray
     """At each point, 1 where it spans a gap in the mask, else 0."""
+    evidence: np.ndarray
+    """At each point, how sure the detector is, from 0 to 1, over the width of its band."""
     counts: np.ndarray
     """The number of points in each line."""
     nodes: np.ndarray
@@ -161,17 +164,39 @@ class Lines:
         share = (np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]) / (counts - 1)[owner]
         times = wanted[owner, 0] + share * (wanted[:, 1] - wanted[:, 0])[owner]
         inside = times.clip(limits[owner, 0], limits[owner, 1])
-        x, y, radius, bridged = (np.interp(inside, clock, each) for each in (*self.points.T, self.radius, self.bridged))
+        x, y, *values = (np.interp(inside, clock, each) for each in (*self.points.T, *self._values))
         points, side = np.column_stack([x, y]), (times > inside).astype(int)
         if outward is not None:
             points += (np.abs(times - inside) * spacing[self.ends][owner, side])[:, None] * outward[owner, side]
-        return replace(self, points=points, radius=radius, bridged=bridged, counts=counts)
+        return self._with(points, values, counts, self.nodes, self.crack)
+
+    @property
+    def _values(self) -> list[np.ndarray]:
+        return [self.radius, self.bridged, self.evidence]
+
+    def _with(self, points: np.ndarray, values: list[np.ndarray], *of_lines: np.ndarray) -> Self:
+        return type(self)(points, *values, *of_lines)
 
     def select(self, lines: np.ndarray) -> Self:
         """Only the lines that are flagged."""
         kept = lines[self.owner]
-        points, radius, bridged = self.points[kept], self.radius[kept], self.bridged[kept]
-        return type(self)(points, radius, bridged, self.counts[lines], self.nodes[lines], self.crack[lines])
+        values = [each[kept] for each in self._values]
+        return self._with(self.points[kept], values, self.counts[lines], self.nodes[lines], self.crack[lines])
+
+    def runs(self, flags: np.ndarray) -> np.ndarray:
+        """For each point, the number of its run of equal flags. A run ends with its line."""
+        starts = np.diff(flags, prepend=False)
+        starts[self.ends[:, 0]] = True
+        return np.cumsum(starts) - 1
+
+    def part(self, kept: np.ndarray) -> tuple[Self, np.ndarray]:
+        """The runs of flagged points as lines, with their cracks numbered anew; and the indices of their points."""
+        run = self.runs(kept)
+        index = np.flatnonzero(kept & (np.bincount(run)[run] > 1))
+        _, first, counts = np.unique(run[index], return_index=True, return_counts=True)
+        ends, line = index[np.column_stack([first, first + counts - 1])], self.owner[index[first]]
+        nodes = np.where(ends == self.ends[line], self.nodes[line], self.nodes.max() + 1 + ends)
+        return self._with(self.points[index], [each[index] for each in self._values], counts, *networks(nodes)), index
 
     def batches(self, points: int) -> Iterator[Self]:
         """Whole cracks of about so many points together, in the order of their first lines."""
@@ -179,3 +204,11 @@ class Lines:
         batch = np.zeros(self.crack.max(initial=0) + 1, int)
         batch[cracks] = np.cumsum(np.bincount(self.crack, self.counts)[cracks]) // points
         return (self.select(batch[self.crack] == number) for number in np.unique(batch[cracks]))
+
+
+def networks(ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From any labels of each line's two ends: its nodes numbered from 0, and the network that it belongs to."""
+    distinct, nodes = np.unique(ends, return_inverse=True)
+    nodes = nodes.reshape(-1, 2)
+    links = scipy.sparse.coo_array((np.ones(len(nodes)), tuple(nodes.T)), shape=(len(distinct),) * 2)
+    return nodes, scipy.sparse.csgraph.connected_components(links, directed=False)[1][nodes[:, 0]]

@@ -1,86 +1,52 @@
-"""Where the cracks are: the skeleton of what a detector finds or a mask shows, in a photo or in a mosaic."""
+"""Where the cracks are: the skeleton of what a detector finds or a mask shows, one piece of the picture at a time."""
 
-import os
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-import cv2
 import numpy as np
 
 from crackgauge.detect.detector import Detector
-from crackgauge.errors import PhotoError
 from crackgauge.photo.levels import near_gaps
-from crackgauge.photo.masks import fit_mask, read_mask
+from crackgauge.photo.mask_pieces import MaskSource, mask_pieces
 from crackgauge.photo.picture import Picture
-from crackgauge.photo.read import MAX_PIXELS, Photo
-from crackgauge.photo.sampling import Grey
+from crackgauge.photo.read import Photo
+from crackgauge.photo.tiling import Window
 from crackgauge.trace.evidence import FOLLOWED
 from crackgauge.trace.skeleton_pixels import SkeletonPixels
 
-if TYPE_CHECKING:
-    from crackgauge.photo.mosaic import Mosaic
-
-MaskSource = str | os.PathLike[str] | np.ndarray
-
 
 @dataclass(frozen=True)
-class Found:
-    skeleton_pixels: SkeletonPixels
+class Located:
+    skeleton: SkeletonPixels
     blank_px: int
-    mask: np.ndarray | None
-    """None for a mosaic."""
+    mask: np.ndarray
+    """Of the last piece: the whole mask, unless the picture is a mosaic."""
+    cracked_tiles: list[Window]
+    """Of the last piece, where the detector classifies tiles."""
 
 
-def locate(photo: Picture, finder: Detector | MaskSource, covered: list[np.ndarray]) -> Found:
-    """Nothing is found inside the `covered` polygons, nor where the picture is blank."""
-    return _find(photo, finder, covered) if isinstance(photo, Photo) else _find_in_pieces(photo, finder)
+def locate(picture: Picture, finder: Detector | MaskSource) -> Located:
+    """Nothing is found where the picture is blank."""
+    skeletons, blank_px = [], 0
+    finders: Iterator[Detector | np.ndarray] = (
+        (finder for _ in picture.tiles) if isinstance(finder, Detector) else mask_pieces(finder, picture)
+    )
+    for (tile, piece), own_finder in zip(picture.pieces(), finders, strict=True):
+        skeleton, mask, cracked_tiles = _locate_in(piece, own_finder)
+        skeletons.append((tile, skeleton))
+        blank_px += 0 if piece.blank is None else int(np.count_nonzero(piece.blank[tile.core_in_window]))
+    return Located(SkeletonPixels.joined(skeletons), blank_px, mask, cracked_tiles)
 
 
-def _find(photo: Photo, finder: Detector | MaskSource, covered: list[np.ndarray]) -> Found:
-    blank_px, probability = 0 if photo.blank is None else int(np.count_nonzero(photo.blank)), None
-    if blank_px == photo.grey.size:
-        mask = np.zeros(photo.shape, bool)
-    elif isinstance(finder, Detector):
-        probability = finder.probability(photo.pixels)
-        mask = probability > int(255 * FOLLOWED * finder.info.threshold)
+def _locate_in(piece: Photo, finder: Detector | np.ndarray) -> tuple[SkeletonPixels, np.ndarray, list[Window]]:
+    probability, threshold, cracked_tiles = None, 0.0, list[Window]()
+    if isinstance(finder, np.ndarray):
+        mask = finder
+    elif piece.blank is not None and piece.blank.all():
+        mask = np.zeros(piece.shape, bool)
     else:
-        mask = fit_mask(_mask_array(finder), photo)
-    for polygon in covered:
-        cv2.fillConvexPoly(mask.view(np.uint8), polygon.clip(-(2**20), 2**20).astype(np.int32), 0)
-    if photo.blank is not None:
-        mask &= ~near_gaps(photo.blank)
-    return Found(SkeletonPixels.of(mask, probability), blank_px, mask)
-
-
-def _find_in_pieces(mosaic: "Mosaic", finder: Detector | MaskSource) -> Found:
-    pieces, blank_px = [], 0
-    for (tile, photo), own_finder in zip(mosaic.pieces(), _finders(mosaic, finder), strict=True):
-        pieces.append((tile, _find(photo, own_finder, []).skeleton_pixels))
-        blank_px += 0 if photo.blank is None else int(np.count_nonzero(photo.blank[tile.core_in_window]))
-    return Found(SkeletonPixels.joined(pieces), blank_px, None)
-
-
-def _finders(mosaic: "Mosaic", finder: Detector | MaskSource) -> Iterator[Detector | np.ndarray]:
-    """For each piece of the mosaic, the detector or that piece of the mask."""
-    if isinstance(finder, Detector):
-        yield from (finder for _ in mosaic.tiles)
-        return
-    with ExitStack() as stack:
-        if isinstance(finder, np.ndarray) or mosaic.shape[0] * mosaic.shape[1] <= MAX_PIXELS:
-            mask: Grey = _mask_array(finder)
-        else:
-            mask = stack.enter_context(closing(type(mosaic)(Path(finder)))).as_mask()
-        if mask.shape != mosaic.shape:
-            raise PhotoError("a mosaic's mask must have the mosaic's size")
-        yield from (mask[tile.window] for tile in mosaic.tiles)
-
-
-def _mask_array(mask: MaskSource) -> np.ndarray:
-    if not isinstance(mask, np.ndarray):
-        return read_mask(Path(mask))
-    if mask.ndim != 2 or not mask.size:
-        raise PhotoError(f"a mask is an array of height x width, not of shape {mask.shape}")
-    return mask > mask.max() / 2
+        (probability, cracked_tiles), threshold = finder.locate(piece.pixels), finder.info.threshold
+        mask = probability > int(255 * FOLLOWED * threshold)
+    if piece.blank is not None:
+        mask = mask & ~near_gaps(piece.blank)
+    return SkeletonPixels.of(mask, probability, threshold), mask, cracked_tiles

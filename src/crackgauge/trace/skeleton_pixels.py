@@ -17,14 +17,14 @@ class SkeletonPixels:
     points: np.ndarray
     """Rows of x, y, in reading order."""
     radius: np.ndarray
-    probability: np.ndarray
-    """From 0 to 1."""
+    certainty: np.ndarray
+    """How far the detector's probability lies above its threshold, from 0 to 1."""
 
     @classmethod
-    def of(cls, mask: np.ndarray, probability: np.ndarray | None = None) -> Self:
+    def of(cls, mask: np.ndarray, probability: np.ndarray | None = None, threshold: float = 0) -> Self:
         points = thin(mask)
         chances = np.ones(len(points)) if probability is None else probability[points[:, 1], points[:, 0]] / 255
-        return cls(points, _radii(mask, points), chances)
+        return cls(points, _radii(mask, points), ((chances - threshold) / (1 - threshold)).clip(min=0))
 
     @classmethod
     def joined(cls, pieces: Sequence[tuple[Tile, Self]]) -> Self:
@@ -34,14 +34,10 @@ class SkeletonPixels:
             rows, columns = tile.core
             points = skeleton_pixels.points + np.array([tile.window[1].start, tile.window[0].start])
             inside = ((points >= (columns.start, rows.start)) & (points < (columns.stop, rows.stop))).all(axis=1)
-            parts.append((points[inside], skeleton_pixels.radius[inside], skeleton_pixels.probability[inside]))
-        points, radius, probability = map(np.concatenate, zip(*parts, strict=True))
+            parts.append((points[inside], skeleton_pixels.radius[inside], skeleton_pixels.certainty[inside]))
+        points, radius, certainty = map(np.concatenate, zip(*parts, strict=True))
         order = np.argsort(_keys(points))
-        return cls(points[order], radius[order], probability[order])
-
-    def probability_at(self, points: np.ndarray) -> np.ndarray:
-        """For some of its own points."""
-        return self.probability[np.searchsorted(_keys(self.points), _keys(points))]
+        return cls(points[order], radius[order], certainty[order])
 
 
 def _keys(points: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from crackgauge.datasets.look_alikes import LOOK_ALIKES
-from crackgauge.datasets.rendered_cracks import draw_centre_lines, draw_crack, grow_crack
+from crackgauge.datasets.rendered_cracks import draw_centre_lines, draw_crack, grow_crack, grow_twigs, rounded
 from crackgauge.datasets.strokes import Random, blurred, clouds, log_uniform, shade
 from crackgauge.training.targets import banded, mark_look_alike
 
@@ -17,7 +17,7 @@ def add_look_alikes(rng: Random, picture: np.ndarray, target: np.ndarray) -> Non
 def add_crack(rng: Random, picture: np.ndarray, target: np.ndarray) -> None:
     side = len(target)
     width = log_uniform(rng, 0.6, 4) if rng.random() < 0.6 else log_uniform(rng, 4, max(side / 6, 5))
-    depth = rng.uniform(0.15, 0.9) if width < 4 else rng.uniform(0.5, 0.97)
+    depth = rng.uniform(0.15, 0.95) if width < 4 else rng.uniform(0.5, 0.97)
     if width < 8 and rng.random() < 0.06:
         depth = -depth  # filled with lime or sealant
     heading = rng.uniform(0, 2 * np.pi)
@@ -32,9 +32,13 @@ def add_crack(rng: Random, picture: np.ndarray, target: np.ndarray) -> None:
         forks,
         straight=abs(depth) > 0.4 and rng.random() < (0.5 if width > 2.5 else 0.2),
     )
+    if width > 5 and rng.random() < 0.3:
+        branches += grow_twigs(rng, branches[0], side / 2)
+    if clean := depth > 0.55 and rng.random() < 0.35:
+        branches = [rounded(branch, int(rng.uniform(1, 6) + width / 2)) for branch in branches]
     grey = picture[..., 1]
     texture = float(np.abs(grey - blurred(grey, 2)).mean() + 1) / float(grey.mean() + 1)
-    cover = draw_crack(rng, picture, branches, depth)
+    cover = draw_crack(rng, picture, branches, depth, rough=0 if clean else 1)
     # Where the crack sinks into the wall's own texture, neither answer is wrong.
     crack = draw_centre_lines(target.shape, branches, thinnest=3 * texture / abs(depth))
     if width > 4:

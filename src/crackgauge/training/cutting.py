@@ -11,7 +11,7 @@ AVERAGED_BELOW = 0.6
 
 
 def cut(rng: Random, whole: np.ndarray, centre: np.ndarray, side: int, zoom: float, any_angle: bool) -> Crop:
-    """`whole` has the target as its fourth channel. The square is mirrored at random, and turned by quarters at least."""
+    """`whole` has the target as its fourth channel. The square is mirrored and turned at random."""
     # A whole-pixel shift leaves an unturned, unzoomed crop as sharp as the photos that the model will meet.
     centre = np.rint(centre) - 0.5
     if zoom < AVERAGED_BELOW and (factor := round(1 / zoom)) < min(whole.shape[:2]) / 4:

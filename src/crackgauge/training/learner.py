@@ -154,7 +154,7 @@ class Learner(lightning.LightningModule):
         if recipe.verifies:
             score, threshold, sources = validate_verifier(model, self._validation_crops), 0.5, dict[str, float]()
         else:
-            score, threshold, sources = validate(detector_for(model), self.splits, recipe.select_by)
+            score, threshold, sources = validate(detector_for(model), self.splits, recipe.metric)
         threshold = recipe.threshold or threshold
         best = all(score > earlier.score for earlier in self.history)
         if best:

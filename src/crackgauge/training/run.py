@@ -124,12 +124,14 @@ def _starting_network(recipe: Recipe) -> TrainableNetwork:
 
 def _teacher(recipe: Recipe) -> Detector | None:
     if recipe.verifies:
-        return load_detector(model=METHODS.get(recipe.proposer, Path(recipe.proposer)))
+        return load_detector(model=METHODS.get(recipe.proposer, Path(recipe.proposer)), verifier="none")
     if not any(source.needs_teacher for source in recipe.sources):
         return None
     if recipe.start_from in _FROM_NOTHING:
         raise UsageError("mined, incomplete and model-labelled sources need a trained model in start_from")
-    return load_detector(model=METHODS.get(recipe.start_from, Path(recipe.start_from).with_suffix(".onnx")))
+    return load_detector(
+        model=METHODS.get(recipe.start_from, Path(recipe.start_from).with_suffix(".onnx")), verifier="none"
+    )
 
 
 def _claim(run: Path, recipe: Recipe, splits: Sequence[Split], data: Path) -> None:
@@ -138,13 +140,19 @@ def _claim(run: Path, recipe: Recipe, splits: Sequence[Split], data: Path) -> No
         part: [sample.image.relative_to(data).as_posix() for split in splits for sample in getattr(split, part)]
         for part in ("training", "validation")
     }
-    record, path = {"recipe": recipe.model_dump(mode="json", exclude={"minutes"}), **pictures}, run / "run.json"
+    record, path = {"recipe": _without_limit(recipe), **pictures}, run / "run.json"
     if path.exists():
-        if json.loads(path.read_bytes()) != record:
+        begun = json.loads(path.read_bytes())
+        # Through the model, which fills in what was not yet a key when the run began.
+        if begun | {"recipe": _without_limit(Recipe(**begun["recipe"], minutes=1))} != record:
             raise UsageError(f"{run} holds a run with another recipe or other pictures; choose another folder")
     elif any(run.glob("model.*")):
         raise UsageError(f"{run} holds a model already; choose another folder")
     write_file(path, json.dumps(record, indent=1).encode())
+
+
+def _without_limit(recipe: Recipe) -> dict[str, object]:
+    return recipe.model_dump(mode="json", exclude={"minutes"})
 
 
 def _report_audit(splits: Sequence[Split], run: Path, say: Callable[[str], None]) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from crackgauge.detect.cin_kmeans.classifier import ClassifierDetector
 from crackgauge.detect.detector import Detector
 from crackgauge.detect.model_file import Model
 from crackgauge.evaluation.counts import above, centre_line_counts, f_score, iou, overlap_counts
@@ -23,7 +22,7 @@ def validate(detector: Detector, splits: Sequence[Split], metric: str) -> tuple[
     Where a source has no crack, its score is the share of pictures in which none is found.
     """
     scores, weights = {}, []
-    thresholds = [detector.info.threshold] if isinstance(detector, ClassifierDetector) else THRESHOLDS.tolist()
+    thresholds = [detector.info.threshold] if metric == "balanced accuracy" else THRESHOLDS.tolist()
     for split in splits:
         if split.validation and split.source.validation_weight and split.source.masks != "model-labelled":
             scores[split.source.path] = _score(detector, split, metric)
@@ -45,7 +44,7 @@ def validate_verifier(model: Model, crops: Sequence[tuple[np.ndarray, np.ndarray
 
 
 def _score(detector: Detector, split: Split, metric: str) -> np.ndarray:
-    if isinstance(detector, ClassifierDetector):
+    if metric == "balanced accuracy":
         return np.array([score_flags(split.validation, flags_of(detector))["balanced_accuracy"]])
     each = []
     for sample in split.validation:

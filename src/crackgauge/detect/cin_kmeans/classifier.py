@@ -8,6 +8,7 @@ import numpy as np
 
 from crackgauge.detect.cin_kmeans.clustering import crack_pixels
 from crackgauge.detect.model_file import Model
+from crackgauge.detect.verifier import Verifier
 from crackgauge.photo.tiling import Window
 
 INPUT_SIDE = 227
@@ -28,12 +29,21 @@ def sliding_tiles(shape: tuple[int, ...]) -> list[Window]:
 
 
 class ClassifierDetector:
+    verifier: Verifier | None = None
+
     def __init__(self, model: Model) -> None:
         self.model, self.info = model, model.info
 
     def probability(self, pixels: np.ndarray) -> np.ndarray:
         """0 or 255: clustering decides, and gives no odds."""
-        return crack_pixels(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), self.cracked_tiles(pixels)).view(np.uint8) * 255
+        return self.locate(pixels)[0]
+
+    def locate(self, pixels: np.ndarray) -> tuple[np.ndarray, list[Window]]:
+        tiles = self.cracked_tiles(pixels)
+        return crack_pixels(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), tiles).view(np.uint8) * 255, tiles
+
+    def is_cracked(self, pixels: np.ndarray) -> bool:
+        return bool(self.cracked_tiles(pixels))
 
     def cracked_tiles(self, pixels: np.ndarray) -> list[Window]:
         def classify(windows: list[Window]) -> np.ndarray:

@@ -7,19 +7,28 @@ import numpy as np
 
 from crackgauge.detect.model_file import Model
 from crackgauge.detect.morph_unet.merging import merge_views
-from crackgauge.photo.tiling import Tile, tiles
+from crackgauge.detect.verifier import Verifier
+from crackgauge.photo.tiling import Tile, Window, tiles
 
 TILE, MARGIN = 800, 16
-SMALLEST_VIEW = 64  # a photo shrunk below this many pixels a side shows the network too little
+SMALLEST_VIEW = 32  # a photo shrunk below this many pixels a side shows the network too little
 
 
 class NetworkDetector:
+    verifier: Verifier | None = None
+
     def __init__(self, model: Model) -> None:
         self.model, self.info, self.metadata = model, model.info, model.metadata
 
     def probability(self, pixels: np.ndarray) -> np.ndarray:
         merged = merge_views(self.views(pixels), int(255 * self.info.threshold))
         return merged if merged.shape == pixels.shape[:2] else cv2.resize(merged, pixels.shape[1::-1])
+
+    def locate(self, pixels: np.ndarray) -> tuple[np.ndarray, list[Window]]:
+        return self.probability(pixels), []
+
+    def is_cracked(self, pixels: np.ndarray) -> None:
+        return None
 
     def views(self, pixels: np.ndarray) -> list[np.ndarray]:
         """The probabilities at each scale, finest first."""

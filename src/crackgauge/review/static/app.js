@@ -60,7 +60,7 @@ function show(answer) {
 }
 
 async function pick(id, at) {
-  const picked = (crack = photo?.cracks[id - 1]);
+  const picked = (crack = photo?.cracks.find(each => each.id === id));
   panel.showCrack(crack);
   viewer.highlight(crack?.id, crack && !at);
   if (!crack) return;
@@ -118,7 +118,7 @@ function step(by) {
 
 function stepCrack(by) {
   const count = photo?.cracks.length;
-  if (count) pick((((crack?.id ?? (by > 0 ? 0 : 1)) - 1 + by + count) % count) + 1);
+  if (count) pick(photo.cracks[((crack?.rank ?? (by > 0 ? 0 : 1)) - 1 + by + count) % count].id);
 }
 
 function choose(name) {

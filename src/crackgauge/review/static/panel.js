@@ -44,7 +44,7 @@ export function showPhoto(photo, pick, undo) {
 
 export function showCrack(crack) {
   $("#crack").hidden = !crack;
-  [...$("#cracks").children].forEach((row, index) => (row.ariaCurrent = index + 1 === crack?.id));
+  [...$("#cracks").children].forEach((row, index) => (row.ariaCurrent = index + 1 === crack?.rank));
   if (!crack) return;
   $("#crack h3").textContent = `Crack ${crack.id}`;
   const facts = [

@@ -1,6 +1,5 @@
 // The photo, its cracks, and the points that a tool collects. A point is [x, y] in the photo's pixels.
 
-import { leaflet as L } from "../leaflet/index.js";
 import { $, address } from "./common.js";
 
 const TILE = 512, SNAP_REACH = 16, DRAG = 6; // the last two in pixels of the screen
@@ -39,6 +38,7 @@ export function show(photo) {
   marks.clearLayers();
   for (const area of photo.excluded) L.polygon(area.map(place), { ...passive, color: "#aa5aff" }).addTo(cracks);
   L.polyline(photo.rejected.map(line => line.map(place)), { ...passive, color: "#fff", opacity: 0.6, dashArray: "2 7" }).addTo(cracks);
+  L.polyline(photo.set_aside.map(line => line.map(place)), { ...passive, color: "#ff7ad9", opacity: 0.7, dashArray: "1 9" }).addTo(cracks);
   outlines = new Map(photo.cracks.map(crack => {
     const style = { color: crack.stroke, own: crack.stroke, weight: 1.5, fillOpacity: 0, fillRule: "nonzero" };
     const outline = L.polygon(crack.outlines.map(ring => [ring.map(place)]), style).addTo(cracks);

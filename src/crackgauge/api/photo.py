@@ -1,4 +1,4 @@
-"""The Python entry point."""
+"""`crackgauge.inspect`"""
 
 import os
 from pathlib import Path
@@ -7,10 +7,11 @@ from typing import Self
 import numpy as np
 from pydantic import PrivateAttr
 
-from crackgauge.detect.detector import load_detector
-from crackgauge.errors import UsageError
+from crackgauge.detect.detector import DetectorChoice
+from crackgauge.errors import PhotoError, UsageError
 from crackgauge.gauge import Gauge
-from crackgauge.photo.picture import open_photo
+from crackgauge.photo.mask_pieces import MaskSource
+from crackgauge.photo.opening import open_photo
 from crackgauge.photo.read import PhotoSource
 from crackgauge.pipeline import inspect_photo
 from crackgauge.render.mask import draw_mask
@@ -20,20 +21,21 @@ from crackgauge.scale.sources import ScaleSource, one_source, simple_sources
 from crackgauge.sizes.display import Units
 from crackgauge.sizes.grade import graded
 from crackgauge.sizes.standard import read_standard
-from crackgauge.trace.locating import MaskSource
+from crackgauge.sizes.width_at_point import nearest_width
 
 NOTEBOOK_SIDE = 1400
+WIDTH_AT_REACH = 20
 
 
 class Result(Inspection):
     """An inspection that can draw itself. It keeps the photo's pixels only where there is no file to read again."""
 
-    _pixels: np.ndarray | None = PrivateAttr(None)
+    _source: Path | np.ndarray | None = PrivateAttr(None)
 
     @classmethod
-    def _of(cls, inspection: Inspection, pixels: np.ndarray) -> Self:
+    def of(cls, inspection: Inspection, source: Path | np.ndarray | None) -> Self:
         result = cls(**dict(inspection))
-        result._pixels = None if inspection.photo.path else pixels.copy()
+        result._source = source
         return result
 
     def __eq__(self, other: object) -> bool:
@@ -45,17 +47,30 @@ class Result(Inspection):
 
     __str__ = __repr__
 
+    def width_at(self, x: float, y: float) -> float | None:
+        """The width, in the result's unit, of the crack that runs within 20 px of this pixel; None if none does."""
+        nearest = nearest_width(self.cracks, self.scale, (x, y))
+        return nearest.width if nearest and nearest.gap_px <= WIDTH_AT_REACH else None
+
     def mask(self) -> np.ndarray:
         """The cracks at their measured widths, as booleans."""
         return draw_mask(self) > 0
 
     def overlay(self, units: Units = "mm", longest_side: int | None = None) -> np.ndarray:
         """The photo as RGB, with its cracks numbered and coloured by width. Of a mosaic, a preview."""
-        with open_photo(self.photo.path or "" if self._pixels is None else self._pixels) as photo:
+        if self._source is None:
+            raise PhotoError("its file is not at hand")
+        with open_photo(self._source) as photo:
             return draw_overlay(photo.overview, self, units, longest_side)
 
     def _repr_jpeg_(self) -> bytes:
         return encode_jpeg(self.overlay(longest_side=NOTEBOOK_SIDE))
+
+
+def gauge_named(name: str) -> Gauge:
+    if name not in list(Gauge):
+        raise UsageError(f"there is no gauge {name!r}; choose from: {', '.join(Gauge)}")
+    return Gauge(name)
 
 
 def inspect(
@@ -69,6 +84,7 @@ def inspect(
     method: str | None = None,
     model: str | os.PathLike[str] | None = None,
     sensitivity: float = 0.5,
+    verifier: str | os.PathLike[str] | None = None,
     mask: MaskSource | None = None,
     gauge: str = "profile",
     standard: str | os.PathLike[str] | None = None,
@@ -86,11 +102,11 @@ def inspect(
     source = one_source(
         simple_sources(mm_per_px, marker_mm, distance_m) + ([scale] if scale else []), scale_uncertainty
     )
-    if gauge not in list(Gauge):
-        raise UsageError(f"there is no gauge {gauge!r}; choose from: {', '.join(Gauge)}")
+    chosen = gauge_named(gauge)
     if mask is not None and (method or model):
         raise UsageError("a mask takes the place of detection; give no method or model with it")
-    finder = load_detector(method, Path(model) if model else None, sensitivity) if mask is None else mask
+    finder = DetectorChoice.of(method, model, sensitivity, verifier).load() if mask is None else mask
     scheme = read_standard(Path(standard)) if standard else None
     with open_photo(photo) as loaded:
-        return Result._of(graded(inspect_photo(loaded, finder, source, Gauge(gauge)), scheme), loaded.overview)
+        result = graded(inspect_photo(loaded, finder, source, chosen), scheme)
+        return Result.of(result, loaded.path or loaded.overview.copy())

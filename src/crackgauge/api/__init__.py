@@ -1,0 +1,1 @@
+"""The Python entry points, on which the command and the app are built too."""

@@ -1,0 +1,101 @@
+"""All that the record holds of one photo, and the result that follows from it."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+from pydantic import ValidationError
+
+from crackgauge.corrections.apply import applied, corrected
+from crackgauge.corrections.edits import Corrections, Edit, fingerprint
+from crackgauge.errors import PhotoError, UsageError
+from crackgauge.gauge.detections import Detections
+from crackgauge.results import Inspection
+from crackgauge.scale.sources import PhotoScale
+from crackgauge.sizes.grade import graded
+from crackgauge.sizes.inspection import TOO_FAR
+from crackgauge.sizes.standard import Standard
+from crackgauge.storage.files import digest, unused_name
+from crackgauge.storage.json_files import write_stored
+from crackgauge.survey.folder import SurveyFolder
+from crackgauge.survey.record import ListedPhoto
+
+
+@dataclass(frozen=True)
+class StoredPhoto:
+    listed: ListedPhoto
+    detections: Detections
+    scale: PhotoScale
+    corrections: Corrections
+    standard: Standard | None
+
+    @classmethod
+    def read(
+        cls, folder: SurveyFolder, listed: ListedPhoto, standard: Standard | None, detections: Detections | None = None
+    ) -> Self:
+        if not (detections := detections or folder.detections(listed)):
+            raise PhotoError(listed.failure or "it has no result yet; inspect it again")
+        return cls(listed, detections, folder.scale(listed), folder.corrections(listed), standard)
+
+    @property
+    def edits(self) -> list[Edit]:
+        """Those that apply."""
+        return self.corrections.edits if self.corrections.fit(self.detections.photo) else []
+
+    @cached_property
+    def plain(self) -> Inspection:
+        """Sized and graded, without the corrections."""
+        return self._finished(Corrections())
+
+    @cached_property
+    def result(self) -> Inspection:
+        """As every table and export shows it."""
+        return self._finished(self.corrections) if self.edits else self.plain
+
+    def _finished(self, corrections: Corrections) -> Inspection:
+        photo = self.detections.photo.model_copy(update={"path": self.listed.name, "element": self.listed.element})
+        detections = self.detections.model_copy(update={"photo": photo})
+        return graded(corrected(detections, self.scale, corrections), self.standard)
+
+    @cached_property
+    def version(self) -> str:
+        """Changes with anything that a person who corrects the photo would see."""
+        return digest(self.corrections.revision, fingerprint(self.detections), self.scale.scale)
+
+    def remarks(self) -> list[str]:
+        far = sum(candidate.reason == TOO_FAR for candidate in self.result.set_aside)
+        remarks = [
+            self.result.unscaled_reason,
+            self.scale.scale and self.scale.reason and f"{self.scale.reason}, so it keeps its earlier scale",
+            far and f"cracks that lie wholly or partly {TOO_FAR} are not measured there: {far}",
+            self.edits != self.corrections.edits
+            and "its corrections were made on another picture, and are not applied",
+            self.listed.copies and f"it is the same photo as {', '.join(self.listed.copies)}, and is counted once",
+        ]
+        return [remark for remark in remarks if isinstance(remark, str) and remark]
+
+    def corrected_by(self, change: Callable[[list[Edit]], list[Edit]]) -> Self:
+        """With the edits that `change` makes of its present ones, once they have been seen to give a result."""
+        photo, old = self.detections.photo, self.corrections
+        new = Corrections(
+            photo_sha256=photo.sha256,
+            photo_content=photo.content,
+            revision=old.revision + 1,
+            last_number=old.last_number,
+            edits=change(self.edits),
+        )
+        changed = replace(self, corrections=applied(self.detections, new)[1])
+        try:
+            changed.remarks()
+        except (ValidationError, ArithmeticError) as error:
+            raise UsageError("this step gives sizes that cannot be true, so it was not saved") from error
+        return changed
+
+    def store_corrections(self, folder: SurveyFolder, before: Self) -> None:
+        """The caller holds `folder.editing()`."""
+        path = folder.corrections_file(self.listed)
+        if before.corrections.edits and not before.edits:
+            shutil.copyfile(path, unused_name(path, "of another picture"))
+        write_stored(path, self.corrections, durable=True)

@@ -1,0 +1,190 @@
+"""One change to a survey, under its lock: from the record, through each photo's files, to the tables and exports."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crackgauge.detect.detector import DetectorChoice
+from crackgauge.errors import CrackgaugeError, PhotoError
+from crackgauge.gauge import Gauge
+from crackgauge.results import Inspection
+from crackgauge.scale.sources import Georeferenced, PixelSize, ScaleSource
+from crackgauge.storage.files import digest
+from crackgauge.summary.entries import Contents, Entry
+from crackgauge.survey.find import FoundPhoto, MaskFolder, require_one_camera
+from crackgauge.survey.folder import OVERVIEW, SHOWN, SurveyFolder
+from crackgauge.survey.formats import ALWAYS, FOLDERS, write_output
+from crackgauge.survey.identity import admit, keys_of
+from crackgauge.survey.job import Job, Order
+from crackgauge.survey.outputs import Outputs
+from crackgauge.survey.processes import process_pool
+from crackgauge.survey.record import ListedPhoto, Record, natural_order
+from crackgauge.survey.stored_photo import StoredPhoto
+from crackgauge.survey.twins import merge_twins
+from crackgauge.survey.workers import Local, Workers
+
+_MANY_PHOTOS = 100  # from here on, exports are worth a process each
+Progress = Callable[[int, int], None]
+"""Is told how many photos are done, and of how many."""
+
+
+@dataclass(frozen=True)
+class Inspecting:
+    """The photos that a run inspects, and how."""
+
+    photos: Sequence[FoundPhoto]
+    finder: DetectorChoice | MaskFolder
+    scales: ScaleSource | Mapping[str, ScaleSource] | None = None
+    """One source for all photos, or one for each name."""
+    gauge: Gauge = Gauge.PROFILE
+    marking: bool = False
+    """Whether each photo also gets a picture with its segments numbered."""
+
+    def check(self) -> None:
+        if isinstance(self.finder, DetectorChoice):
+            self.finder.load()
+        if isinstance(self.scales, PixelSize):
+            require_one_camera({photo.name: photo.path for photo in self.photos})
+
+    def order(self, photo: FoundPhoto) -> Order | PhotoError:
+        source = self.scales
+        if isinstance(source, Mapping):
+            source = source.get(photo.name) or Georeferenced("the scales table gives it no scale")
+        try:
+            return Order(
+                self.finder.mask_of(photo) if isinstance(self.finder, MaskFolder) else self.finder, source, self.gauge
+            )
+        except PhotoError as error:
+            return error
+
+
+@dataclass(frozen=True)
+class Outcome:
+    contents: Contents = field(repr=False)
+    concerned: list[Entry] = field(repr=False)
+    """The photos that the call was about."""
+    written: dict[str, list[str]]
+    """Each format that was written, with its remarks."""
+    unwritten: dict[str, str]
+    """Each that was not, with the reason."""
+    out_of_date: list[str]
+    """The formats whose files show an earlier state, and are marked so."""
+    notes: list[str]
+
+    @property
+    def failed(self) -> dict[str, str]:
+        """Each photo that could not be inspected or shown, with the reason."""
+        return {entry.name: entry.message for entry in self.concerned if entry.failed}
+
+
+@dataclass
+class Update:
+    """The caller holds the folder's lock, and has checked all that can make the call a wrong one."""
+
+    folder: SurveyFolder
+    record: Record
+    workers: Workers
+    progress: Progress
+    notes: list[str]
+
+    def run(self, inspecting: Inspecting | None, removing: Sequence[ListedPhoto], formats: Sequence[str]) -> Outcome:
+        outputs = Outputs(self.folder.root)
+        self.folder.sweep()
+        marked = outputs.mark_all()
+        self._remove(removing)
+        keys = keys_of(inspecting.photos) if inspecting else {}
+        while True:
+            orders = self._admit(inspecting, keys) if inspecting else {}
+            entries = self._entries(orders)
+            if not merge_twins(self.folder, self.record, entries):
+                break
+        rows = {photo.key: rows_of(photo, entries[photo.name]) for photo in self.record.photos}
+        concerned = _in_order([row for key in (orders if inspecting or removing else rows) for row in rows[key]])
+        reader = _Reader(self.folder, self.record, {photo.name: photo for photo in self.record.photos})
+        listed = _in_order([row for own in rows.values() for row in own])
+        contents = Contents(listed, self.record.presentation, self.folder.root, reader.whole_result, reader.photo_file)
+        state = digest(contents.presentation, [digest(entry.model_dump_json()) for entry in listed])
+        renewed = [name for name in outputs.stale(state) if name not in FOLDERS]
+        written, unwritten = _write(outputs, contents, list(dict.fromkeys([*ALWAYS, *formats, *renewed])), state)
+        stale = {name: unwritten.get(name, "The survey has changed") + "." for name in outputs.stale(state)}
+        with self.folder.editing():
+            outputs.mark_only(stale, marked)
+        return Outcome(contents, concerned, written, unwritten, list(stale), self.notes)
+
+    def _remove(self, photos: Sequence[ListedPhoto]) -> None:
+        """Their detections, scales and corrections stay in the record, and are back if they are added again."""
+        before, keys = self.record.photos, {photo.key for photo in photos}
+        self.record.photos = [photo for photo in before if photo.key not in keys]
+        self.record.removed += sorted(keys)
+        self.folder.write_record(self.record, before)
+        for path in (self.folder.keyed(key, kind) for key in keys for kind in (OVERVIEW, SHOWN)):
+            path.unlink(missing_ok=True)
+
+    def _admit(self, inspecting: Inspecting, keys: Mapping[Path, str]) -> dict[str, Order | PhotoError]:
+        before = [photo.model_copy() for photo in self.record.photos]
+        files = admit(self.folder, self.record, inspecting.photos, keys)
+        for photo in self.record.photos:
+            if photo.key in files:
+                photo.marking, photo.failure = inspecting.marking, ""
+        if isinstance(inspecting.finder, DetectorChoice):
+            self.record.detector = inspecting.finder
+        self.folder.write_record(self.record, before)
+        return {key: inspecting.order(file) for key, file in files.items()}
+
+    def _entries(self, orders: Mapping[str, Order | PhotoError]) -> dict[str, Entry]:
+        """By name. Also notes in the record why a photo has no result."""
+        record, entries, due = self.record, dict[str, Entry](), []
+        for photo in record.photos:
+            job = Job(self.folder, photo, record.presentation, orders.get(photo.key))
+            if entry := job.done_already():
+                entries[photo.name] = entry
+            elif job.order or self.folder.has_result(photo.key):
+                due.append(job)
+            else:
+                entries[photo.name] = job.run()
+        for done, entry in enumerate(self.workers.run(due), 1):
+            entries[entry.name] = entry
+            self.progress(done, len(due))
+        failed = [photo for photo in record.photos if photo.key in orders and not entries[photo.name].result]
+        for photo in failed:
+            photo.failure = "" if self.folder.has_result(photo.key) else entries[photo.name].message
+        if failed:
+            self.folder.write_record(record)
+        return entries
+
+
+def rows_of(photo: ListedPhoto, entry: Entry) -> list[Entry]:
+    """Two files that cannot be read may be the ruins of different photos, however alike they are."""
+    return [entry, *(entry.model_copy(update={"name": name}) for name in photo.copies if not entry.result)]
+
+
+def _in_order(entries: list[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: natural_order(entry.name))
+
+
+@dataclass(frozen=True)
+class _Reader:
+    folder: SurveyFolder
+    record: Record
+    photos: Mapping[str, ListedPhoto]
+
+    def whole_result(self, name: str) -> Inspection:
+        return StoredPhoto.read(self.folder, self.photos[name], self.record.presentation.standard).result
+
+    def photo_file(self, name: str) -> Path | None:
+        return self.photos[name].file(self.folder.root)
+
+
+def _write(
+    outputs: Outputs, contents: Contents, names: Sequence[str], state: str
+) -> tuple[dict[str, list[str]], dict[str, str]]:
+    written, unwritten, count = {}, {}, min(len(names) - len(ALWAYS), Local().count)
+    many = count > 1 and len(contents.entries) >= _MANY_PHOTOS
+    with outputs.staging() as staged, process_pool(count) if many else ThreadPoolExecutor(1) as pool:
+        for name, future in [(name, pool.submit(write_output, name, contents, staged)) for name in names]:
+            try:
+                written[name] = future.result() + outputs.install(name, staged, state)
+            except (CrackgaugeError, OSError, RuntimeError) as error:
+                unwritten[name] = str(error)
+    return written, unwritten
