@@ -2,13 +2,14 @@
 
     python benchmarks/widest.py SETS OUT [PART...]
 
-SETS is the folder that the verifier's recipe trains on, with photos/, card_bars.csv and wall_and_card/ in it too.
+SETS is the folder that the verifier's recipe trains on, with photos/, card_bars.csv, wall_and_card/ and videos/ too.
 Sheets of crops, to be looked at, are written to OUT.
 """
 
 import csv
 import itertools
 import sys
+from collections import Counter
 from pathlib import Path
 from unittest import mock
 
@@ -116,11 +117,19 @@ def trunks(sets, out):
 
 
 def poor_photos(sets, out):
-    changes = {"sharp": lambda pixels: pixels, "blurred by 3": out_of_focus(3), "blurred by 6": out_of_focus(6)}
-    changes |= {"shaken by 15": shaken(15)}
-    for title, change in changes.items():
-        found = [crackgauge.inspect(change(pixels)).photo for _, pixels, _ in structures(sets)]
-        print(f"{title:14}{sum(bool(photo.quality) for photo in found)} of {len(found)} flagged", flush=True)
+    """One that is not flagged must keep its widest crack, with the sharp width inside the interval."""
+    changes = {"blurred by 3": out_of_focus(3), "blurred by 6": out_of_focus(6), "shaken by 15": shaken(15)}
+    counts = Counter()
+    for _, pixels, _ in structures(sets):
+        sharp = crackgauge.inspect(pixels)
+        counts["sharp", "flagged" if sharp.photo.quality else "not flagged"] += 1
+        for title, change in changes.items():
+            poor = crackgauge.inspect(change(pixels))
+            low, high = poor.totals.max_width_interval
+            holds = "holds" if low <= sharp.totals.max_width <= high else "wrong and not flagged"
+            counts[title, "flagged" if poor.photo.quality else holds] += 1
+    for (title, outcome), count in sorted(counts.items()):
+        print(f"{title:14}{count:3} {outcome}")
 
 
 def card(sets, out):
@@ -139,6 +148,29 @@ def card(sets, out):
         print(
             f"{len(true)} bars {title}, the widest {true.max():.1f}: mean error {(width - true).mean():+.2f} px, mean"
             f" absolute {np.abs(width - true).mean():.2f} px; the interval holds {held}"
+        )
+
+
+def hard_pictures(sets, out):
+    """Brickwork that was not trained on, and soft video frames that all show a crack."""
+    recipe = read_recipe("verifier")
+    ((split,),) = split_sources(
+        recipe.model_copy(update={"sources": [s for s in recipe.sources if s.path == "masonry"]}), sets
+    )
+    found = [
+        bool(crackgauge.inspect(photo.pixels).cracks)
+        for photo, label in (s.load() for s in split.validation)
+        if label.any()
+    ]
+    print(f"Masonry, validation: a crack in {sum(found)} of {len(found)} cracked tiles")
+    for path in sorted((sets / "videos").glob("[hp]*.mp4")):
+        video, results = cv2.VideoCapture(path), []
+        for frame in np.linspace(0, video.get(cv2.CAP_PROP_FRAME_COUNT) - 2, 8):
+            video.set(cv2.CAP_PROP_POS_FRAMES, int(frame))
+            results.append(crackgauge.inspect(video.read()[1][..., ::-1]))
+        lengths = np.median([result.totals.length for result in results])
+        print(
+            f"{path.name}: a crack in {sum(bool(each.cracks) for each in results)} of 8 frames, {lengths:.0f} px in the median"
         )
 
 
@@ -186,4 +218,6 @@ def chances(sets, out):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, ["SETS", "OUT"], widest, held_out_scenes, reshots, trunks, poor_photos, card, chances)
+    run_parts(
+        __doc__, ["SETS", "OUT"], widest, held_out_scenes, reshots, trunks, poor_photos, card, hard_pictures, chances
+    )

@@ -78,12 +78,14 @@ def fit(terms, truth):
 def real_profiles(data):
     rows, shipped = read_table(data / "width_profiles.csv"), tuning.CALIBRATION
     truth = np.array([float(row["width_px"]) for row in rows])
-    # A width is linear in the two constants, so three runs give its terms.
+    # Near the shipped constants a width is linear in them, so three runs give its terms.
+    gain, offset = shipped.area_gain, shipped.area_offset
     base, with_gain, with_offset = (
-        measure_profiles(rows, replace(shipped, area_gain=gain, area_offset=offset))[:, 0]
-        for gain, offset in ((1, 0), (2, 0), (1, 1))
+        measure_profiles(rows, replace(shipped, area_gain=gain + more[0], area_offset=offset + more[1]))[:, 0]
+        for more in ((0, 0), (0.05, 0), (0, 0.05))
     )
-    terms = np.column_stack([2 * base - with_gain, with_gain - base, with_offset - base])
+    slopes = np.column_stack([with_gain - base, with_offset - base]) / 0.05
+    terms = np.column_stack([base - slopes @ (gain, offset), slopes])
     print(f"Constants on all rows: {np.round(astuple(fit(terms, truth)), 2)}; shipped: {astuple(shipped)}")
     groups = np.unique([int(row["group"]) for row in rows], return_inverse=True)[1]
     for title, folds in (("group", groups % FOLDS), ("site", np.array([row["site"] for row in rows]))):

@@ -62,7 +62,7 @@ def test_the_papers_parameter_count():
 def test_the_exported_network_gives_what_torch_gives(tmp_path, recipe):
     torch.manual_seed(0)
     network = MorphUNet(read_recipe(recipe).network)
-    pixels = np.random.default_rng(0).integers(0, 256, (80, 112, 3), np.uint8)
+    pixels = np.random.default_rng(0).integers(0, 256, (96, 128, 3), np.uint8)
     image = torch.tensor(pixels).permute(2, 0, 1)[None].float()
     for parameter in network.sides.parameters():
         torch.nn.init.normal_(parameter, std=0.5)
@@ -70,8 +70,8 @@ def test_the_exported_network_gives_what_torch_gives(tmp_path, recipe):
         network(image)
     with torch.no_grad():
         fused = network.eval()(image)[:, :1].sigmoid()
-    expected = 255 * torch.nn.functional.interpolate(fused, (80, 112), mode="bilinear")[0, 0].numpy()
-    save_onnx(export(network), ModelMetadata(name="x", threshold=0.5, stride=16), tmp_path / "x.onnx")
+    expected = 255 * torch.nn.functional.interpolate(fused, (96, 128), mode="bilinear")[0, 0].numpy()
+    save_onnx(export(network), ModelMetadata(name="x", threshold=0.5, stride=32), tmp_path / "x.onnx")
     assert expected.std() > 3
     assert np.abs(load_detector(model=tmp_path / "x.onnx").probability(pixels) - expected).max() < 2
 
@@ -92,7 +92,7 @@ def test_averaging_and_8_bits_keep_the_answer(tmp_path, wall):
     network, pixels, lines = load_weights("morph-unet"), wall[0][:384, 500:884], wall[1][:384, 500:884]
     crops = [wall[0][top : top + 192, 560:752] for top in range(0, 960, 96)]
     for name, model in (("averaged", export(network, [0.75, 1])), ("bytes", quantised(export(network), crops))):
-        save_onnx(model, ModelMetadata(name=name, threshold=0.9, stride=64), tmp_path / f"{name}.onnx")
+        save_onnx(model, ModelMetadata(name=name, threshold=0.7, stride=128), tmp_path / f"{name}.onnx")
         found = load_detector(model=tmp_path / f"{name}.onnx").probability(pixels[:370]) > 200
         assert iou(centre_line_counts(found, lines[:370], 4)) > 0.85
     assert (tmp_path / "bytes.onnx").stat().st_size < 0.5 * export(network).ByteSize()

@@ -35,8 +35,10 @@ class _Tip:
 
 def linked(pieces: Sequence[PixelCrack], grey: Grey, detected: bool) -> list[PixelCrack]:
     """A detector also loses a crack where it is faint. In a drawn mask, a gap in plain sight is meant."""
+    if len(pieces) < 2:
+        return list(pieces)
     tips = [tip for number, piece in enumerate(pieces) for tip in _tips(number, piece)]
-    waiting, used = _pairs(tips, pieces), set[int]()
+    waiting, used = _pairs(tips), set[int]()
     waiting += _side_pairs(tips, pieces)
     groups = scipy.cluster.hierarchy.DisjointSet(range(len(pieces)))
     boxes, segments = [piece.box for piece in pieces], [piece.segments.copy() for piece in pieces]
@@ -64,9 +66,9 @@ def _tips(number: int, piece: PixelCrack) -> Iterator[_Tip]:
                 yield _Tip(number, piece, tail.points[0], float(np.median(tail.widths_px[:30])), tail.doubt_px or 0)
 
 
-def _pairs(tips: Sequence[_Tip], pieces: Sequence[PixelCrack]) -> list[tuple[int, int]]:
+def _pairs(tips: Sequence[_Tip]) -> list[tuple[int, int]]:
     """Tips of different pieces that are near each other, nearest first."""
-    if len(pieces) < 2 or len(tips) < 2:
+    if len(tips) < 2:
         return []
     places = np.array([tip.place for tip in tips])
     distances, nearest = scipy.spatial.KDTree(places).query(places, min(tuning.TIPS_TRIED, len(tips)))
@@ -81,7 +83,7 @@ def _pairs(tips: Sequence[_Tip], pieces: Sequence[PixelCrack]) -> list[tuple[int
 
 def _side_pairs(tips: list[_Tip], pieces: Sequence[PixelCrack]) -> list[tuple[int, int]]:
     """Each tip with the nearest place on another piece. Those places are added to `tips`."""
-    if len(pieces) < 2 or not tips:
+    if not tips:
         return []
     whole = PixelCrack([segment for piece in pieces for segment in piece.segments])
     owner, pairs = np.repeat(np.arange(len(pieces)), [len(piece.points) for piece in pieces]), []

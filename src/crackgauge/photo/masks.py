@@ -79,17 +79,17 @@ def _refuse_several_colours(image: Image.Image) -> None:
 
 def fit_mask(mask: np.ndarray, photo: Photo) -> np.ndarray:
     """Bring a mask of another size, or one drawn on the photo as stored, onto the upright photo."""
-    readings = [mask.astype(bool).view(np.uint8)]
+    turns = [mask.astype(bool).view(np.uint8)]
     if photo.orientation != 1:
-        readings.append(turn_upright(readings[0], photo.orientation))
-    fitting = [_resized(reading, photo.shape) for reading in readings if _same_proportions(reading, photo.shape)]
+        turns.append(turn_upright(turns[0], photo.orientation))
+    fitting = [_resized(turned, photo.shape) for turned in turns if _same_proportions(turned, photo.shape)]
     if not fitting:
         sizes = f"{mask.shape[1]} x {mask.shape[0]} does not fit the photo's {photo.shape[1]} x {photo.shape[0]}"
         raise PhotoError(f"the mask's size of {sizes}")
     if len(fitting) == 1 or np.array_equal(fitting[0], fitting[1]):
         return fitting[0]
     relief = cv2.absdiff(photo.grey, cv2.blur(photo.grey, (101, 101)))
-    first, second = (float(relief[reading].mean()) for reading in fitting)
+    first, second = (float(relief[turned].mean()) for turned in fitting)
     if max(first, second) <= 1.5 * min(first, second):
         raise PhotoError(
             f"the photo is turned by its EXIF orientation ({photo.orientation}), and the mask may have been drawn"

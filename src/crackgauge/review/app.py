@@ -28,7 +28,7 @@ _Index = Annotated[int, Query(ge=0, le=10**6)]
 _Coordinate = Annotated[float, Query(ge=-1e7, le=1e7)]
 
 
-class Shown(BaseModel):
+class ReportSettings(BaseModel):
     standard: str | None = None
     units: Units | None = None
     title: str | None = None
@@ -116,7 +116,7 @@ def _survey_routes(cache: SurveyCache, updater: BackgroundUpdater) -> APIRouter:
         )
 
     @routes.post("/shown")
-    def present(shown: Shown) -> None:
+    def present(shown: ReportSettings) -> None:
         if shown.standard not in (None, "none", *STANDARDS, *cache.survey.record.own_standards):
             raise UsageError("a standard of your own is given on the command line, with `export --standard`")
         updater.configure(ReportOptions(**shown.model_dump()))

@@ -50,7 +50,7 @@ def _method(version: str, model: object, settings: dict[str, str | float | None]
     return digest(version, model, settings.get("gauge"), settings.get("mask_sha256"))
 
 
-class Shown(BaseModel):
+class ShownFiles(BaseModel):
     """What a photo's files in photos/ show. It spares reading the record of a photo for which nothing has changed."""
 
     inputs: str = ""
@@ -83,10 +83,10 @@ class Job:
         listed = self.photo.name, self.photo.element, self.photo.copies, self.photo.marking, self.photo.failure
         return digest(__version__, listed, list(map(stamp, files)), self.presentation.standard, self.presentation.units)
 
-    def shown(self) -> Shown:
+    def shown(self) -> ShownFiles:
         with suppress(CrackgaugeError):
-            return read_stored(self.folder.keyed(self.photo.key, SHOWN), Shown) or Shown()
-        return Shown()
+            return read_stored(self.folder.keyed(self.photo.key, SHOWN), ShownFiles) or ShownFiles()
+        return ShownFiles()
 
     def done_already(self) -> Entry | None:
         shown, order = self.shown(), self.order
@@ -167,7 +167,7 @@ class Job:
         usable = [kind for kind, each in pictures.items() if each != STALE or kind != CLOSE_UPS]
         entry = Entry.of(name, stored.result, stored.remarks() + _picture_remarks(pictures), usable)
         found = stored.detections
-        shown = Shown(
+        shown = ShownFiles(
             inputs=inputs,
             method=_method(found.version, found.model, found.settings),
             scale_source=stored.scale.source,

@@ -22,7 +22,7 @@ from crackgauge.summary.entries import MARKING, TILED_MASK, Presentation
 from crackgauge.summary.labelled import OWN_FOLDER
 from crackgauge.survey.folder import CORRECTIONS, DETECTIONS, OVERVIEW, RECORD, RESULT, SCALE, SHOWN, SurveyFolder
 from crackgauge.survey.formats import ALWAYS, FOLDERS, OUTPUTS
-from crackgauge.survey.job import Shown
+from crackgauge.survey.job import ShownFiles
 from crackgauge.survey.outputs import Outputs, Written
 from crackgauge.survey.pictures import stamps_of
 from crackgauge.survey.record import ListedPhoto, Name, Record, key_of, places_of
@@ -115,7 +115,7 @@ def _migrate_photo(folder: SurveyFolder, name: str, old: _OldPhoto, shown: Prese
 
 def _numbered_as_shown(stored: StoredPhoto) -> StoredPhoto:
     """Format 1 numbered the corrected cracks by rank, and those are the numbers in people's reports."""
-    if not stored.edits:
+    if not stored.edits or stored.corrections.format != 1:
         return stored
     corrections = applied(stored.detections, stored.corrections)[1]
     order = [crack.id for crack in corrected(stored.detections, stored.scale, corrections).cracks]
@@ -144,7 +144,7 @@ def _store(folder: SurveyFolder, stored: StoredPhoto, shown: Presentation) -> No
     )
     with suppress(OSError):
         if folder.named(name, _DRAWN).read_bytes().startswith(drawn.hexdigest().encode()):
-            write_stored(folder.keyed(key, SHOWN), Shown(pictures=stamps_of(stored, shown.units)))
+            write_stored(folder.keyed(key, SHOWN), ShownFiles(pictures=stamps_of(stored, shown.units)))
 
 
 def _adopt_outputs(folder: SurveyFolder) -> None:

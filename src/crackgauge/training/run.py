@@ -44,8 +44,8 @@ def train(
     warnings.filterwarnings("ignore", module="lightning")
     torch.manual_seed(recipe.seed)
     start, teacher = _starting_network(recipe), _teacher(recipe)  # a fault here should not wait for the audit
-    if isinstance(start, MorphUNet) and recipe.crop % start.config.stride:
-        raise UsageError(f"for this network, the recipe's crop must be a multiple of {start.config.stride}")
+    if isinstance(start, MorphUNet):  # a crop lies on the network's grid
+        recipe = recipe.model_copy(update={"crop": recipe.crop + -recipe.crop % start.config.stride})
     folds, say = split_sources(recipe, data), rank_zero_only(say)
     runs = [run / f"fold-{number}" for number in range(1, len(folds) + 1)] if recipe.folds else [run]
     for folder, splits in zip(runs, folds, strict=True):
