@@ -179,10 +179,13 @@ def candidates(sample, tolerance):
     (photo, label), rows, features = sample.load(), [], second_look.features
     near = cv2.distanceTransform((~label).view(np.uint8), cv2.DIST_L2, 5) <= tolerance
 
-    def noting(lines, *arguments):
+    def noting(readings, *arguments):
+        lines = readings.lines
         crack, (x, y) = lines.crack[lines.owner], np.rint(lines.points).astype(int).T
         on_label = np.bincount(crack, near[y, x]) / np.bincount(crack) > 0.5
-        rows.extend(np.column_stack([found := features(lines, *arguments), on_label]))
+        rows.extend(
+            np.column_stack([found := features(readings, *arguments), on_label])[np.bincount(crack, lines.steps) > 20]
+        )
         return found
 
     with mock.patch.object(second_look, "features", noting):

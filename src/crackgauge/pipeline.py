@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-import numpy as np
-
 from crackgauge.detect.detector import Detector
 from crackgauge.errors import PhotoError
 from crackgauge.gauge import Gauge, tuning
@@ -13,7 +11,7 @@ from crackgauge.gauge.cracks import PixelCrack
 from crackgauge.gauge.detections import Detections
 from crackgauge.gauge.fitting import read_along
 from crackgauge.gauge.linking import linked
-from crackgauge.gauge.second_look import least_chance, second_look
+from crackgauge.gauge.second_look import CONTINUING, least_chance, second_look
 from crackgauge.gauge.segments import cut_segments
 from crackgauge.photo.mask_pieces import MaskSource
 from crackgauge.photo.picture import Picture
@@ -55,8 +53,7 @@ def detect(photo: Picture, finder: Detector | MaskSource, gauge: Gauge) -> Detec
         cracks, set_aside = list(map(PixelCrack, count_segments(located.mask, lines))), list[PixelCrack]()
     else:
         pieces = [each for batch in lines.batches(_GAUGED_AT_ONCE) for each in _gauged(photo, batch, detector, info)]
-        pieces, set_aside = _accepted(pieces, detector) if detector else (pieces, [])
-        cracks = linked(pieces, photo.grey, detected=detector is not None)
+        cracks, set_aside = _decided(pieces, photo, detector) if detector else (linked(pieces, photo.grey, False), [])
     return Detections(
         photo=info,
         is_mosaic=photo.is_mosaic,
@@ -79,13 +76,21 @@ def _gauged(photo: Picture, lines: Lines, detector: Detector | None, info: Photo
     ]
 
 
-def _accepted(pieces: list[PixelCrack], detector: Detector) -> tuple[list[PixelCrack], list[PixelCrack]]:
-    """The cracks, and the likeliest of the other candidates."""
-    cracks, others, least = list[PixelCrack](), list[PixelCrack](), least_chance(detector.info.sensitivity)
+def _decided(pieces: list[PixelCrack], photo: Picture, detector: Detector) -> tuple[list[PixelCrack], list[PixelCrack]]:
+    """The cracks, and the likeliest of the other candidates. A doubtful piece counts where it continues a sure one."""
+    least, possible, others = least_chance(detector.info.sensitivity), list[PixelCrack](), list[PixelCrack]()
     for piece in pieces:
-        is_slender = piece.length > tuning.SHORTEST_CRACK * np.median(piece.widths)
-        (cracks if is_slender and (piece.confidence is None or piece.confidence >= least) else others).append(piece)
-    return cracks, sorted(others, key=lambda piece: -(piece.confidence or 0))[:_MOST_SET_ASIDE]
+        is_close_up = piece.length > tuning.CLOSE_UP_SHARE * min(photo.shape)
+        shortest = (tuning.CLOSE_UP_CRACK if is_close_up else tuning.SHORTEST_CRACK) * piece.widths.mean()
+        (possible if piece.length > shortest and _chance(piece) >= CONTINUING * least else others).append(piece)
+    candidates = linked(possible, photo.grey, detected=True)
+    others += [each for each in candidates if _chance(each) < least]
+    cracks = [each for each in candidates if _chance(each) >= least]
+    return cracks, sorted(others, key=_chance, reverse=True)[:_MOST_SET_ASIDE]
+
+
+def _chance(piece: PixelCrack) -> float:
+    return 1 if piece.confidence is None else piece.confidence
 
 
 def settings_of(finder: Detector | MaskSource, gauge: Gauge) -> dict[str, str | float | None]:

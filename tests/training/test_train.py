@@ -170,7 +170,7 @@ def test_a_verifier_is_trained_by_a_recipe_and_inspect_takes_it(folder, wall):
     (folder / "quick.toml").write_text(VERIFIER)
     assert train(folder).exit_code == 0
     model, pixels = folder / "run/model.onnx", wall[0][:400, 500:900]
-    assert float(table(folder / "run/curves.csv")[-1]["score"]) > 0.55
+    assert float(table(folder / "run/curves.csv")[-1]["balanced accuracy"]) > 0.55
     own, shipped, none = (crackgauge.inspect(pixels, verifier=each) for each in (model, None, "none"))
     assert own.model.verifier not in (shipped.model.verifier, None) and none.cracks[0].confidence is None
     with pytest.raises(UsageError, match="one for --verifier"):

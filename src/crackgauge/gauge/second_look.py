@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from crackgauge.detect.verifier import Verifier, View, side_for
-from crackgauge.gauge.borders import along_a_border
+from crackgauge.gauge.borders import along_a_border, like_formwork
 from crackgauge.gauge.widths import Readings
 from crackgauge.photo.picture import Picture
 from crackgauge.trace.evidence import evidence_of
@@ -22,9 +22,13 @@ FALSE_STRETCH, DOUBTED = -1.5, 0.5
 """Log odds. Below the first, a stretch is no part of the crack; below the second, it sets no width."""
 BORDER_LOGITS = 8
 """How much it counts against a stretch that it is the straight border between two surfaces."""
-CHANCE = (-0.5, 1.0, 1.0)
-"""The log odds of a crack: a constant, and factors for the verifier's mean log odds and for the logarithm of the
-detector's evidence. `benchmarks/widest.py` fits them on validation photos."""
+CHANCE = (0.8, 0.42, 0.47, -4.2, -0.5)
+"""The log odds of a crack: a constant, and a factor for each of the other `features`. `benchmarks/widest.py` fits them
+on validation photos."""
+LARGEST_PRIOR_MP = 16
+"""The validation photos are no larger."""
+LEAST_CHANCE, CONTINUING = 0.7, 0.3
+"""Above a half, since a false crack can set a report's grade; a piece that continues a crack needs this share of it."""
 SENSITIVITY_LOGITS = 2
 """How far either end of the sensitivity moves the log odds that a crack needs."""
 
@@ -52,18 +56,23 @@ def second_look(photo: Picture, readings: Readings, verifier: Verifier, pixels: 
     for kept in (~false, false):
         part, index = readings.part(kept)
         if len(part.lines):
-            verdicts.append(Verdict(part, scipy.special.expit(features(part.lines, logits[index], pixels) @ CHANCE)))
+            verdicts.append(Verdict(part, scipy.special.expit(features(part, logits[index], pixels) @ CHANCE)))
     return verdicts
 
 
-def features(lines: Lines, logits: np.ndarray, pixels: int) -> np.ndarray:
+def features(readings: Readings, logits: np.ndarray, pixels: int) -> np.ndarray:
+    """For each crack: 1, the verifier's mean log odds, the detector's evidence, how like a formwork line it is, and the
+    photo's size, since a large one holds more things that are no cracks."""
+    lines = readings.lines
     crack = lines.crack[lines.owner]
     mean = np.bincount(crack, logits * lines.steps) / np.maximum(np.bincount(crack, lines.steps), 1e-9)
-    return np.column_stack([np.ones(len(mean)), mean, np.log(evidence_of(lines, pixels) + 0.05)])
+    evidence = np.log(evidence_of(lines, pixels) + 0.05)
+    size = np.log(np.clip(pixels / 1e6, 1, LARGEST_PRIOR_MP))
+    return np.column_stack(np.broadcast_arrays(1, mean, evidence, like_formwork(lines, readings.widths), size))
 
 
 def least_chance(sensitivity: float) -> float:
-    return float(scipy.special.expit(SENSITIVITY_LOGITS * (1 - 2 * sensitivity)))
+    return float(scipy.special.expit(scipy.special.logit(LEAST_CHANCE) + SENSITIVITY_LOGITS * (1 - 2 * sensitivity)))
 
 
 def _samples(lines: Lines, widths: np.ndarray, sides: np.ndarray) -> np.ndarray:

@@ -116,12 +116,20 @@ SUSTAINED = Linear(7, 1.4)  # of the radius: a width is the median over this far
 # A frame's gap, a joint or a ledge: straight, with another surface on either side
 BORDER_SIDES = Linear(8, 1.5)  # of the width: the surface is sampled at one to three times this from the line
 BORDER_LENGTH = Linear(250, 15)  # of the width: over this much of the line
+BORDER_SEEN = Ramp(0.4, 0.9)  # the share of that length which a shorter line must have
+BORDER_REACH = 3  # in such lengths, it is continued straight on
+BORDER_WIDTH = Ramp(2, 3.5)  # a hairline often runs along the edge of a stain that it has caused
 BORDER_CONTRAST = Ramp(0.06, 0.16)  # the logarithm of the two sides' ratio; beside cracks it stays under 0.05
 BORDER_BEND = Ramp(0.05, 0.025)  # the greatest distance from the chord, as a share of its length
 
+# A formwork line
+FORMWORK_BREADTH = Ramp(0.035, 0.015)  # the deviation of its points across it, over that along it
+FORMWORK_WIDTH, FORMWORK_LENGTH = Ramp(4, 2.5), 300  # a straight line that is wide and dark is a crack or a joint
+
 # Segments
 SHARP_TURN, TURN_ARM = np.radians(60), Linear(24, 4)  # of the radius: the chords before and after a point
-SHORTEST_CRACK = 3  # in widths: anything stubbier is a hole or a stain
+SHORTEST_CRACK = 10  # in widths: a stubbier detection is a hole or a stain,
+CLOSE_UP_CRACK, CLOSE_UP_SHARE = 3, 0.4  # unless it crosses this share of the photo's shorter side
 
 # Joining pieces into one crack. A piece's extent is the diagonal of its box.
 TIPS_TRIED, LONGEST_HIDDEN = 8, 1000  # the nearest tips, and the longest gap; both keep the work in bounds

@@ -5,8 +5,9 @@ import numpy as np
 from crackgauge.results import ModelInfo
 from crackgauge.trace.lines import Lines
 
-FOLLOWED = 0.85
-"""A crack is followed into its faint parts down to this share of the threshold; they give no evidence."""
+FOLLOWED, FOLLOWED_BOLDLY = 0.85, 0.5
+"""A crack is followed into its faint parts down to this share of the threshold; they give no evidence. The second
+holds where a verifier decides afterwards."""
 SLENDER, SLENDER_BRANCH = 7, 2
 """A crack needs fully confident centre line of so many times the detection's width, and so does a side branch."""
 ENOUGH = 0.3

@@ -177,5 +177,5 @@ class MorphUNet(nn.Module):
     @staticmethod
     def example() -> tuple[Tensor, dict[str, dict[int, str]]]:
         """An input to export with, and the axes that may have other sizes."""
-        picture = torch.zeros(1, 2 * DEEPEST_STRIDE, 2 * DEEPEST_STRIDE, 3, dtype=torch.uint8)
+        picture = torch.zeros(1, 4 * DEEPEST_STRIDE, 4 * DEEPEST_STRIDE, 3, dtype=torch.uint8)
         return picture, {"image": {1: "height", 2: "width"}, "probability": {2: "rows", 3: "columns"}}
