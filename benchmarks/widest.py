@@ -196,7 +196,8 @@ def candidates(sample, tolerance):
 def fitted(rows):
     def loss(factors):
         logits = rows[:, :-1] @ factors
-        return np.mean(np.logaddexp(0, logits) - rows[:, -1] * logits)
+        # The prior keeps a factor with few examples, as that of formwork lines, from overruling all else.
+        return np.sum(np.logaddexp(0, logits) - rows[:, -1] * logits) + factors @ factors / 2 / 2**2
 
     return minimize(loss, np.zeros(rows.shape[1] - 1)).x
 

@@ -80,17 +80,18 @@ def _decided(pieces: list[PixelCrack], photo: Picture, detector: Detector) -> tu
     """The cracks, and the likeliest of the other candidates. A doubtful piece counts where it continues a sure one."""
     least, possible, others = least_chance(detector.info.sensitivity), list[PixelCrack](), list[PixelCrack]()
     for piece in pieces:
-        is_close_up = piece.length > tuning.CLOSE_UP_SHARE * min(photo.shape)
-        shortest = (tuning.CLOSE_UP_CRACK if is_close_up else tuning.SHORTEST_CRACK) * piece.widths.mean()
-        (possible if piece.length > shortest and _chance(piece) >= CONTINUING * least else others).append(piece)
-    candidates = linked(possible, photo.grey, detected=True)
-    others += [each for each in candidates if _chance(each) < least]
-    cracks = [each for each in candidates if _chance(each) >= least]
-    return cracks, sorted(others, key=_chance, reverse=True)[:_MOST_SET_ASIDE]
+        (possible if piece.chance >= CONTINUING * least and _is_slender(piece, photo) else others).append(piece)
+    candidates = linked(possible, photo.grey, detected=True, least_chance=least)
+    others += [each for each in candidates if each.chance < least]
+    cracks = [each for each in candidates if each.chance >= least]
+    return cracks, sorted(others, key=lambda each: -each.chance)[:_MOST_SET_ASIDE]
 
 
-def _chance(piece: PixelCrack) -> float:
-    return 1 if piece.confidence is None else piece.confidence
+def _is_slender(piece: PixelCrack, photo: Picture) -> bool:
+    widths = piece.length / max(piece.widths.mean(), 1e-3)
+    if piece.length > tuning.CLOSE_UP_SHARE * min(photo.shape):
+        return widths > tuning.CLOSE_UP_CRACK
+    return widths > (tuning.SHORTEST_CRACK if piece.chance >= tuning.SURE else tuning.SHORTEST_UNSURE_CRACK)
 
 
 def settings_of(finder: Detector | MaskSource, gauge: Gauge) -> dict[str, str | float | None]:

@@ -55,7 +55,7 @@ def test_a_corrected_survey_opens_with_the_same_numbers(site, offline):
 def test_a_migration_that_is_killed_at_any_step_finishes_on_the_next_run(site):
     before = tables(site / "survey")
     for steps in itertools.count():
-        copy = shutil.copytree(site / "survey", site / f"copy-{steps}")
+        copy = shutil.copytree(site / "survey", site / f"copy-{steps}", copy_function=shutil.copyfile)
         try:
             with killed_after(steps):
                 crackgauge.Survey(copy).table("cracks")

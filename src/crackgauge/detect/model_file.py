@@ -35,6 +35,8 @@ class ModelMetadata(BaseModel):
     """The input's sides are multiples of this."""
     shrinks: tuple[PositiveInt, ...] = Field((1,), min_length=1)
     """The photo is looked at shrunk by each of these factors."""
+    smallest_view: PositiveInt = 64
+    """But not to fewer pixels than this on its shorter side."""
 
 
 def providers() -> list[str]:

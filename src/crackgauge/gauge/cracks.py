@@ -29,6 +29,11 @@ class PixelCrack:
     def of(cls, crack: Crack) -> Self:
         return cls(list(map(PixelSegment.of, crack.segments)), crack.confidence, crack.origin, crack.id)
 
+    @property
+    def chance(self) -> float:
+        """What no verifier has judged is taken as it is."""
+        return 1 if self.confidence is None else self.confidence
+
     @cached_property
     def points(self) -> np.ndarray:
         return np.vstack([segment.points for segment in self.segments])

@@ -45,6 +45,8 @@ def read_dips(
     profiles, inverted = (raw + raw.take(before, axis=0) + raw.take(after, axis=0)) / 3, bright[lines.owner]
     if filled.any():
         profiles[filled[lines.owner]] = evened(raw, lines, filled[lines.owner])
-    profiles[inverted] = 255 - profiles[inverted]
+    profiles[inverted] = (
+        np.maximum(tuning.BRIGHT_WHITE * profiles[inverted].mean(axis=1, keepdims=True), 255) - profiles[inverted]
+    )
     parts = [find_dips(profiles[part], step[part], slack[part], outer) for part in chunks(len(step))]
     return Dips(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Dips)))

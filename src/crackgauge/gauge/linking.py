@@ -1,7 +1,7 @@
 """One crack, one row: joining pieces across a cable or a tell-tale, and where their tips step past each other."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy
@@ -33,8 +33,11 @@ class _Tip:
         return towards / max(np.hypot(*towards), 1e-9)
 
 
-def linked(pieces: Sequence[PixelCrack], grey: Grey, detected: bool) -> list[PixelCrack]:
-    """A detector also loses a crack where it is faint. In a drawn mask, a gap in plain sight is meant."""
+def linked(pieces: Sequence[PixelCrack], grey: Grey, detected: bool, least_chance: float = 0) -> list[PixelCrack]:
+    """A detector also loses a crack where it is faint; in a drawn mask, a gap in plain sight is meant.
+
+    A piece with less than `least_chance` adds its length to a surer one, but not a greater width.
+    """
     if len(pieces) < 2:
         return list(pieces)
     tips = [tip for number, piece in enumerate(pieces) for tip in _tips(number, piece)]
@@ -56,7 +59,7 @@ def linked(pieces: Sequence[PixelCrack], grey: Grey, detected: bool) -> list[Pix
                 corners = np.vstack([boxes[first], boxes[second]])
                 boxes[groups[first]], joined = np.array([corners.min(axis=0), corners.max(axis=0)]), True
                 used |= {one, other}
-    return [_merged(sorted(group), pieces, segments) for group in groups.subsets()]
+    return [_merged(sorted(group), pieces, segments, least_chance) for group in groups.subsets()]
 
 
 def _tips(number: int, piece: PixelCrack) -> Iterator[_Tip]:
@@ -64,6 +67,12 @@ def _tips(number: int, piece: PixelCrack) -> Iterator[_Tip]:
         for tail in (segment, segment.part(slice(None, None, -1))):
             if piece.ends[tail.points[0, 0], tail.points[0, 1]] == 1:
                 yield _Tip(number, piece, tail.points[0], float(np.median(tail.widths_px[:30])), tail.doubt_px or 0)
+    # Where a crack ends in a loop around a chip, its farthest point is its tip.
+    tips = np.array([place for place, count in piece.ends.items() if count == 1] or [(np.inf, np.inf)])
+    along = piece.points[:, np.ptp(piece.points, axis=0).argmax()]
+    for index in (along.argmin(), along.argmax()):
+        if np.hypot(*(tips - piece.points[index]).T).min() > tuning.SIDESTEP.pixels:
+            yield _Tip(number, piece, piece.points[index], float(piece.widths[index]), 0)
 
 
 def _pairs(tips: Sequence[_Tip]) -> list[tuple[int, int]]:
@@ -156,8 +165,11 @@ def _bridge(one: _Tip, other: _Tip, landing: np.ndarray, segments: list[PixelSeg
         segments.append(PixelSegment.rounded(points, widths, min(one.doubt, other.doubt), None))
 
 
-def _merged(group: list[int], pieces: Sequence[PixelCrack], segments: list[list[PixelSegment]]) -> PixelCrack:
+def _merged(
+    group: list[int], pieces: Sequence[PixelCrack], segments: list[list[PixelSegment]], least_chance: float
+) -> PixelCrack:
     if len(group) == 1:
         return pieces[group[0]]
-    confidence = max((pieces[each].confidence for each in group), key=lambda chance: chance or 0)
-    return PixelCrack([segment for each in group for segment in segments[each]], confidence)
+    widest = max((pieces[each].widths.max() for each in group if pieces[each].chance >= least_chance), default=np.inf)
+    parts = [replace(part, widths_px=part.widths_px.clip(max=widest)) for each in group for part in segments[each]]
+    return PixelCrack(parts, max((pieces[each] for each in group), key=lambda piece: piece.chance).confidence)

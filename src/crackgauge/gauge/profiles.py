@@ -41,7 +41,7 @@ class Dips:
         span, flatness = self.span / blurred, self.core / self.foot  # 0.46 for pure blur, 1 for a box
         by_area = tuning.CALIBRATION.area_gain * self.area + tuning.CALIBRATION.area_offset
         # The floor of a deep, wide crack is uneven by itself.
-        is_open = np.maximum(tuning.UNEVEN_CORE.of(self.core / blurred) * tuning.OPEN_DEPTH.of(self.depth), filled)
+        is_open = np.maximum(tuning.UNEVEN_CORE.of(self.core) * tuning.OPEN_DEPTH.of(self.depth), filled)
         shoulder = (self.span - blurred * tuning.SHOULDER.of(self.core / blurred)).clip(min=0)
         between_edges = self.span - (1 - is_open) * shoulder
         nearly_open = tuning.OPEN_WEIGHT * tuning.OPEN_SPAN.of(span) * tuning.OPEN_DEPTH.of(self.depth)

@@ -18,11 +18,11 @@ SPREAD = 1.5
 """Along a line, one view in so many of its sides."""
 ROUNDS, WIDEST_CHECKED = 4, 8
 """So often, the widest place that is left in each of so many of the widest cracks gets a view of its own."""
-FALSE_STRETCH, DOUBTED = -1.5, 0.5
+FALSE_STRETCH, DOUBTED = -1.0, 0.5
 """Log odds. Below the first, a stretch is no part of the crack; below the second, it sets no width."""
 BORDER_LOGITS = 8
 """How much it counts against a stretch that it is the straight border between two surfaces."""
-CHANCE = (0.8, 0.42, 0.47, -4.2, -0.5)
+CHANCE = (0.92, 0.34, 0.22, -4.15, -0.27)
 """The log odds of a crack: a constant, and a factor for each of the other `features`. `benchmarks/widest.py` fits them
 on validation photos."""
 LARGEST_PRIOR_MP = 16

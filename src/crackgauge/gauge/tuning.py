@@ -74,6 +74,7 @@ FILLED_DOUBT = 0.3  # how much wider than its dark band a filled crack may be; a
 # Whether a line is dark, bright or filled, and how wide a look it needs
 APPEARANCE_SPACING = 8.0
 BRIGHT_MARGIN = 1.8  # bright contrast must be so many times the dark one: a lip in the sun is not the crack
+BRIGHT_WHITE = 1.6  # of the surface: white is taken as no less, or any glint on a pale wall would read as wide
 CLEAR_CONTRAST = 0.25  # of the surface's level, and of the best contrast at any size
 OFF_CENTRE = 0.3  # of the span: a line further out than this lies on a beam or a shadow, not along it
 SHORTEST_BAND = 2  # in spans
@@ -106,12 +107,17 @@ VOID_SIZE_REACH = Linear(4, 1)  # of the radius
 VOID_REACH, VOID = Linear(15, 2.5), Linear(1, 1.5)  # of the width: a shorter and wider bulge is a pore or a spall
 NEAR_FORK = Linear(10, 4)  # of the width: two branches at a narrow angle run as one for so long
 FORK_VOID_REACH, FORK_VOID = Linear(15, 8), Linear(0.5, 1.15)  # so there even a slight bulge is no width
-STRAY_REACH, STRAY_USUAL_REACH = Linear(11, 1), Linear(40, 10)  # of the width
+STRAY_REACH, STRAY_SUPPORT = 16, 19  # a wide reading needs so much readable line within so far to either side
+STRAY_GAP_REACH, STRAY_USUAL_REACH = Linear(11, 1), Linear(40, 10)  # of the width
 STRAY = Linear(1, 2)  # of the usual width: wider readings among unreadable ones are a clamp or a cable
 STAIN_REACH, WIDENED = Linear(80, 25), Linear(0.5, 1.25)  # of the width: where it is this much over the usual one,
+MUCH_WIDENED = Linear(1, 2)  # or this much over that of the whole crack,
 STAIN_DEPTH = 0.9  # a crack is no paler than usual, since less light leaves a wider gap
 STAIN_EDGE = Linear(1.5, 1.5)  # and its edges are no softer than this, of the usual
-SUSTAINED = Linear(7, 1.4)  # of the radius: a width is the median over this far to either side
+RAGGED_EDGE = 0.2  # or than this share of its width
+DARKEST_STAIN = 0.65  # of the surface's level: a darker dip is an open gap, whatever its edges
+SHOULDER_REACH = Linear(4, 1)  # of the radius: the readings beside a void or a stain are part of it
+SUSTAINED = Linear(11, 1.2)  # of the radius: a width is the median over this far to either side
 
 # A frame's gap, a joint or a ledge: straight, with another surface on either side
 BORDER_SIDES = Linear(8, 1.5)  # of the width: the surface is sampled at one to three times this from the line
@@ -123,13 +129,14 @@ BORDER_CONTRAST = Ramp(0.06, 0.16)  # the logarithm of the two sides' ratio; bes
 BORDER_BEND = Ramp(0.05, 0.025)  # the greatest distance from the chord, as a share of its length
 
 # A formwork line
-FORMWORK_BREADTH = Ramp(0.035, 0.015)  # the deviation of its points across it, over that along it
+FORMWORK_BREADTH = Ramp(0.026, 0.012)  # the deviation of its points across it, over that along it
 FORMWORK_WIDTH, FORMWORK_LENGTH = Ramp(4, 2.5), 300  # a straight line that is wide and dark is a crack or a joint
 
 # Segments
 SHARP_TURN, TURN_ARM = np.radians(60), Linear(24, 4)  # of the radius: the chords before and after a point
-SHORTEST_CRACK = 10  # in widths: a stubbier detection is a hole or a stain,
-CLOSE_UP_CRACK, CLOSE_UP_SHARE = 3, 0.4  # unless it crosses this share of the photo's shorter side
+SHORTEST_CRACK = 8  # in widths: a stubbier detection is a hole or a stain
+SURE, SHORTEST_UNSURE_CRACK = 0.9, 20  # below this chance it must be longer, since wide stubs lead reports
+CLOSE_UP_CRACK, CLOSE_UP_SHARE = 3, 0.4  # less is enough if it crosses this share of the photo's shorter side
 
 # Joining pieces into one crack. A piece's extent is the diagonal of its box.
 TIPS_TRIED, LONGEST_HIDDEN = 8, 1000  # the nearest tips, and the longest gap; both keep the work in bounds
@@ -138,7 +145,7 @@ HEADING_BASE = Linear(40, 1)  # of the gap: a crack holds its course only over a
 LINK_TURN, LINK_ANGLE = np.radians(60), np.radians(25)  # between the two headings; between them and the gap
 NEAR_TURN = np.radians(100)  # between the headings of tips that all but touch
 SIDESTEP, SIDESTEP_OF_SHORTER, OVERLAP_OF_SHORTER = Linear(45, 4), 0.25, 0.5  # tips that pass each other
-FADED, FADED_OF_LONGER, FADED_OF_SHORTER = 250, 0.3, 0.7  # a gap with nothing in it, where a detector lost the crack
+FADED, FADED_OF_LONGER, FADED_OF_SHORTER = 180, 0.3, 0.7  # a gap with nothing in it, where a detector lost the crack
 COVER_REACH = Linear(10, 3)  # of the width: the surface to either side
 COVER_CONTRAST = 1.15  # a cover differs from the surface by this factor
 BESIDE_COVER, BESIDE_COVER_MOST = Linear(0, 4), 150  # of the cover's length: beside it, a crack is lost in its shadow

@@ -107,7 +107,7 @@ def _near_junction(lines: Lines) -> np.ndarray:
 
 
 def _spread(lines: Lines, flags: np.ndarray) -> np.ndarray:
-    return flags[lines.neighbours(np.arange(-2, 3))].any(axis=1)
+    return flags[lines.neighbours(lines.offsets(tuning.SHOULDER_REACH.of(lines.radius), 9))].any(axis=1)
 
 
 def _in_void(lines: Lines, widths: np.ndarray) -> np.ndarray:
@@ -122,17 +122,35 @@ def _in_void(lines: Lines, widths: np.ndarray) -> np.ndarray:
 
 def _stained(lines: Lines, widths: np.ndarray, dips: Dips) -> np.ndarray:
     """A crack that truly widens stays as dark and as sharp. Damp, dirt, tape, a shadow or a shallow spall does not."""
-    reach, unseen = tuning.STAIN_REACH.of(np.nan_to_num(widths)), 0 * widths
-    usual, depth, edge = (lines.running(each + unseen, reach, taps=21) for each in (widths, dips.depth, dips.edge))
-    near = tuning.VOID_SIZE_REACH.of(lines.radius)
-    paler = lines.running(dips.depth, near, taps=5) < tuning.STAIN_DEPTH * depth
-    softer = lines.running(dips.edge, near, taps=5) > tuning.STAIN_EDGE.of(edge)
-    return _spread(lines, (widths > tuning.WIDENED.of(usual)) & (paler | softer))
+    reach, near = tuning.STAIN_REACH.of(np.nan_to_num(widths)), tuning.VOID_SIZE_REACH.of(lines.radius)
+    depth, edge = (lines.running(each, near, taps=5) for each in (dips.depth, dips.edge))
+    measures, stained = [each + 0 * widths for each in (widths, depth, edge)], np.zeros(len(widths), bool)
+    # Against the line around it; and against the whole crack, since a stain may fill a line from fork to fork.
+    for limit, (usual, usual_depth, usual_edge) in (
+        (tuning.WIDENED, [lines.running(each, reach, taps=21) for each in measures]),
+        (tuning.MUCH_WIDENED, [_crack_median(lines, each) for each in measures]),
+    ):
+        softer = edge > np.maximum(tuning.STAIN_EDGE.of(usual_edge), tuning.RAGGED_EDGE * widths)
+        softer &= depth < tuning.DARKEST_STAIN
+        stained |= (widths > limit.of(usual)) & ((depth < tuning.STAIN_DEPTH * usual_depth) | softer)
+    return _spread(lines, stained)
+
+
+def _crack_median(lines: Lines, values: np.ndarray) -> np.ndarray:
+    """At each point, the median over its whole crack, leaving out NaN."""
+    crack = lines.crack[lines.owner]
+    counts = np.bincount(crack)
+    middle = np.cumsum(counts) - counts + np.bincount(crack, ~np.isnan(values)).astype(int) // 2
+    return values[np.lexsort((values, crack))][middle[crack]]
 
 
 def _stray(lines: Lines, widths: np.ndarray) -> np.ndarray:
     """A few wide readings in a stretch that cannot be read, as under a clamp, are not the crack's width."""
-    size = np.nan_to_num(widths)
-    around = widths[lines.neighbours(lines.offsets(tuning.STRAY_REACH.of(size), 9))]
+    size, index, (first, last) = np.nan_to_num(widths), np.arange(len(widths)), lines.bounds
+    reach = np.rint(tuning.STRAY_REACH / lines.spacing).astype(int)
+    read = np.concatenate([[0], np.cumsum(~np.isnan(widths) * lines.spacing)])
+    alone = read[np.minimum(index + reach, last) + 1] - read[np.maximum(index - reach, first)] < tuning.STRAY_SUPPORT
     usual = lines.running(widths, tuning.STRAY_USUAL_REACH.of(size), 0.4, taps=21)
-    return (np.isnan(around).mean(axis=1) > 0.5) & ~(widths <= tuning.STRAY.of(usual))
+    around = widths[lines.neighbours(lines.offsets(tuning.STRAY_GAP_REACH.of(size), 9))]
+    in_a_gap = (np.isnan(around).mean(axis=1) > 0.5) & ~(widths <= tuning.STRAY.of(usual))
+    return in_a_gap | (alone & (widths > tuning.WIDENED.of(_crack_median(lines, widths))))

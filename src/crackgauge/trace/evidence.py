@@ -1,18 +1,21 @@
 """Deciding by whole cracks: a detection stands if enough of it is confident, and falls as a whole if not."""
 
+import cv2
 import numpy as np
 
 from crackgauge.results import ModelInfo
 from crackgauge.trace.lines import Lines
 
-FOLLOWED, FOLLOWED_BOLDLY = 0.85, 0.5
+FOLLOWED, FOLLOWED_BOLDLY = 0.85, 0.4
 """A crack is followed into its faint parts down to this share of the threshold; they give no evidence. The second
 holds where a verifier decides afterwards."""
+FLANK, FLANK_REACH = 0.65, 11
+"""Below this share of the highest probability so many pixels about it, a pixel is only the flank of a surer line."""
 SLENDER, SLENDER_BRANCH = 7, 2
 """A crack needs fully confident centre line of so many times the detection's width, and so does a side branch."""
 ENOUGH = 0.3
 """Whatever its width, this share of the photo's side is enough: in a close-up, a crack is not slender."""
-BOLD = 0.25
+BOLD = 0.4
 """The share of that evidence which is enough where a verifier decides afterwards."""
 EVIDENCE_RANGE = 3
 """The factor on the least evidence at either end of the sensitivity."""
@@ -20,6 +23,15 @@ GROWTH = 0.3
 """A larger photo has more chances of a false speck, so the least evidence grows with this power of its area."""
 LARGEST_PHOTO_MP = 50
 """The growth ends here: a mosaic is many photos, and no crack should have to be longer for lying in one."""
+
+
+def followed(probability: np.ndarray, model: ModelInfo) -> np.ndarray:
+    """The mask that is traced. A low threshold alone would fatten sure cracks until their loops and forks close."""
+    level = int(255 * FOLLOWED * model.threshold)
+    if not model.verifier:
+        return probability > level
+    levels = (FLANK * np.arange(256)).clip(255 * FOLLOWED_BOLDLY * model.threshold, level).astype(np.uint8)
+    return probability > cv2.LUT(cv2.dilate(probability, np.ones((FLANK_REACH,) * 2, np.uint8)), levels)
 
 
 def convincing(lines: Lines, model: ModelInfo, pixels: int) -> Lines:

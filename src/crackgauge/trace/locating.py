@@ -11,7 +11,7 @@ from crackgauge.photo.mask_pieces import MaskSource, mask_pieces
 from crackgauge.photo.picture import Picture
 from crackgauge.photo.read import Photo
 from crackgauge.photo.tiling import Window
-from crackgauge.trace.evidence import FOLLOWED, FOLLOWED_BOLDLY
+from crackgauge.trace.evidence import followed
 from crackgauge.trace.skeleton_pixels import SkeletonPixels
 
 
@@ -46,7 +46,7 @@ def _locate_in(piece: Photo, finder: Detector | np.ndarray) -> tuple[SkeletonPix
         mask = np.zeros(piece.shape, bool)
     else:
         (probability, cracked_tiles), threshold = finder.locate(piece.pixels), finder.info.threshold
-        mask = probability > int(255 * (FOLLOWED_BOLDLY if finder.verifier else FOLLOWED) * threshold)
+        mask = followed(probability, finder.info)
     if piece.blank is not None:
         mask = mask & ~near_gaps(piece.blank)
     return SkeletonPixels.of(mask, probability, threshold), mask, cracked_tiles

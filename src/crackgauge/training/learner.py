@@ -144,7 +144,7 @@ class Learner(lightning.LightningModule):
             else 1
         )
         metadata = ModelMetadata(
-            **recipe.model_dump(include={"method", "name", "shrinks"}), threshold=0.5, stride=stride
+            **recipe.model_dump(include={"method", "name", "shrinks", "smallest_view"}), threshold=0.5, stride=stride
         )
         exported = cache(lambda: self._exported(network.cpu()))
         model: Model = LiveModel(network, metadata, recipe.averaged_zooms)

@@ -121,6 +121,8 @@ class Recipe(_Strict):
     """Written into the finished model. Without it, a classifier has 0.5, and a morph-unet its best on validation."""
     shrinks: tuple[PositiveInt, ...] = Field((1,), min_length=1)
     """The finished model looks at each photo shrunk by each of these factors."""
+    smallest_view: PositiveInt = 64
+    """But not to fewer pixels a side. With 17, it finds a crack that is a fifth of a microscope's picture."""
     averaged_zooms: tuple[Annotated[float, Field(gt=0, multiple_of=1 / ZOOM_STEPS)], ...] = ()
     """The finished model averages its answers at these zooms, each upright and upside down: slower, and steadier."""
     eight_bit: bool = False

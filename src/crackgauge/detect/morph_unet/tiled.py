@@ -11,7 +11,6 @@ from crackgauge.detect.verifier import Verifier
 from crackgauge.photo.tiling import Tile, Window, tiles
 
 TILE, MARGIN = 800, 16
-SMALLEST_VIEW = 32  # a photo shrunk below this many pixels a side shows the network too little
 
 
 class NetworkDetector:
@@ -36,7 +35,7 @@ class NetworkDetector:
         views, jobs, shrunk = list[np.ndarray](), [], 1
         with ThreadPoolExecutor(self.model.threads) as pool:
             for shrink in sorted(self.metadata.shrinks):
-                if views and min(height, width) < SMALLEST_VIEW * shrink:
+                if views and min(height, width) < self.metadata.smallest_view * shrink:
                     break
                 if shrink > shrunk and min(height, width) >= shrink:
                     # By a factor, not to a size: a whole factor takes OpenCV's fast path.
