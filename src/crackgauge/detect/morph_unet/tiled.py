@@ -1,5 +1,6 @@
 """A segmentation network in ONNX Runtime, run in tiles at the photo's own resolution and at coarser ones."""
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import cv2
@@ -11,6 +12,9 @@ from crackgauge.detect.verifier import Verifier
 from crackgauge.photo.tiling import Tile, Window, tiles
 
 TILE, MARGIN = 800, 16
+SMALLEST_USUAL_VIEW, NOTHING_FINE = 64, 0.001
+"""In a view of fewer pixels a side, a shadow looks like a crack. It is taken only for a close-up: where the finest view
+finds a crack in less than this share of the photo."""
 
 
 class NetworkDetector:
@@ -31,19 +35,24 @@ class NetworkDetector:
 
     def views(self, pixels: np.ndarray) -> list[np.ndarray]:
         """The probabilities at each scale, finest first."""
-        height, width = pixels.shape[:2]
-        views, jobs, shrunk = list[np.ndarray](), [], 1
+        shortest, shrinks = min(pixels.shape[:2]), sorted(self.metadata.shrinks)
+        pictures = list(
+            _shrunk(pixels, [shrinks[0], *(s for s in shrinks[1:] if shortest >= self.metadata.smallest_view * s)])
+        )
+        usual = max(sum(min(picture.shape[:2]) >= SMALLEST_USUAL_VIEW for picture in pictures), 1)
+        views = self._answers(pictures[:usual])
+        if pictures[usual:] and np.count_nonzero(views[0] > 255 * self.info.threshold) < NOTHING_FINE * views[0].size:
+            views += self._answers(pictures[usual:])
+        return views
+
+    def _answers(self, pictures: list[np.ndarray]) -> list[np.ndarray]:
+        views = [np.empty(picture.shape[:2], np.uint8) for picture in pictures]
         with ThreadPoolExecutor(self.model.threads) as pool:
-            for shrink in sorted(self.metadata.shrinks):
-                if views and min(height, width) < self.metadata.smallest_view * shrink:
-                    break
-                if shrink > shrunk and min(height, width) >= shrink:
-                    # By a factor, not to a size: a whole factor takes OpenCV's fast path.
-                    factor, shrunk = shrunk / shrink, shrink
-                    pixels = cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
-                views.append(np.empty(pixels.shape[:2], np.uint8))
-                for tile in tiles(pixels.shape, TILE, MARGIN, self.metadata.stride):
-                    jobs.append(pool.submit(self._fill, views[-1], pixels, tile))
+            jobs = [
+                pool.submit(self._fill, view, picture, tile)
+                for view, picture in zip(views, pictures, strict=True)
+                for tile in tiles(picture.shape, TILE, MARGIN, self.metadata.stride)
+            ]
         for job in jobs:
             job.result()
         return views
@@ -58,3 +67,15 @@ class NetworkDetector:
         answer = self.model.run(window[None])
         full_size = cv2.resize(cv2.convertScaleAbs(answer[0, 0], alpha=255), window.shape[1::-1])
         probability[tile.core] = full_size[tile.core_in_window]
+
+
+def _shrunk(pixels: np.ndarray, shrinks: list[int]) -> Iterator[np.ndarray]:
+    done = 1
+    for shrink in shrinks:
+        if shrink > done and min(pixels.shape[:2]) * done >= shrink:
+            # By a factor, not to a size: a whole factor takes OpenCV's fast path.
+            pixels, done = (
+                cv2.resize(pixels, None, fx=done / shrink, fy=done / shrink, interpolation=cv2.INTER_AREA),
+                shrink,
+            )
+        yield pixels
