@@ -72,3 +72,11 @@ def test_a_close_up_in_which_the_crack_is_a_fifth_of_the_picture(side, width):
     )
     (crack,) = crackgauge.inspect(scenes.on_concrete(covered)).cracks
     assert crack.mean_width == pytest.approx(width, rel=0.1)
+
+
+def test_the_maximum_is_marked_where_it_was_read_and_not_in_a_gap():
+    covered = scenes.cover(scenes.polyline((20, 200), (780, 200)), 5, SHAPE)
+    result = crackgauge.inspect(
+        scenes.photograph(covered * (np.arange(800) // 60 != 6), noise=0), mask=scenes.loose(covered)
+    )
+    assert not 360 < result.totals.max_width_at[0] < 420 and result.width_at(390, 200) < result.totals.max_width

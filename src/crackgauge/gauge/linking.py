@@ -144,7 +144,7 @@ def _is_hidden(one: _Tip, other: _Tip, grey: Grey, width: np.ndarray, faded: flo
     def levels(points: np.ndarray) -> np.ndarray:
         return np.median(sample(grey, points, np.tile(across, (len(points), 1)), _ACROSS), axis=1)
 
-    surfaces = [np.median(levels(tip.behind(tuning.HEADING_BASE.pixels))) + 1 for tip in (one, other)]
+    surfaces = [np.median(levels(tip.behind(tuning.HEADING_BASE.pixels + 2 * distance))) + 1 for tip in (one, other)]
     between = levels(np.linspace(one.place, other.place, 64)) + 1
     unlike = (between < min(surfaces) / tuning.COVER_CONTRAST) | (between > max(surfaces) * tuning.COVER_CONTRAST)
     covered = distance * unlike.mean()
@@ -161,7 +161,10 @@ def _bridge(one: _Tip, other: _Tip, landing: np.ndarray, segments: list[PixelSeg
             segments += [segment.part(slice(index + 2)), segment.part(slice(index + 1, None))]
     if distance := length_of(np.array([one.place, landing])):
         count = int(distance / tuning.SPACING_RANGE[1]) + 2
-        points, widths = np.linspace(one.place, landing, count), np.full(count, min(one.width, other.width))
+        points, widths = (
+            np.linspace(one.place, landing, count),
+            np.full(count, tuning.UNREAD * min(one.width, other.width)),
+        )
         segments.append(PixelSegment.rounded(points, widths, min(one.doubt, other.doubt), None))
 
 
@@ -171,5 +174,9 @@ def _merged(
     if len(group) == 1:
         return pieces[group[0]]
     widest = max((pieces[each].widths.max() for each in group if pieces[each].chance >= least_chance), default=np.inf)
-    parts = [replace(part, widths_px=part.widths_px.clip(max=widest)) for each in group for part in segments[each]]
+    parts = [
+        replace(part, widths_px=np.where(part.widths_px > widest, round(tuning.UNREAD * widest, 3), part.widths_px))
+        for each in group
+        for part in segments[each]
+    ]
     return PixelCrack(parts, max((pieces[each] for each in group), key=lambda piece: piece.chance).confidence)

@@ -52,7 +52,8 @@ class Dips:
         widths = by_area + resolved * (between_edges + tuning.EDGE_OFFSET - by_area)
         widths = np.minimum(widths, np.maximum(between_edges + tuning.EDGE_OFFSET, tuning.RESOLVED_PX))
         hidden_by_blur = np.minimum(self.span - widths, excess_blur(blur_px))
-        return widths, np.maximum((self.span - widths) * tuning.PALE_SPAN.of(span), hidden_by_blur).clip(min=0)
+        if_pale = np.minimum((self.span - widths) * tuning.PALE_SPAN.of(span), tuning.PALE_MOST.of(widths))
+        return widths, np.maximum(if_pale, hidden_by_blur).clip(min=0)
 
 
 def excess_blur(blur_px: float) -> float:

@@ -66,6 +66,7 @@ FLOOR_SPAN, FLOOR_FLATNESS, FLOOR_DEPTH = Ramp(3.5, 5.5), Ramp(0.52, 0.66), Ramp
 WIDE_SPAN, WIDE_DEPTH = Ramp(7, 12), Ramp(0.05, 0.2)  # it is wider than a lens blurs
 WIDE_FLATNESS = Ramp(0.42, 0.6)  # but a wide dip without edges is damp or dirt about a thinner crack
 PALE_SPAN = Ramp(3.2, 5.5)  # from here on, a faint dip may be a pale crack rather than a blurred hairline
+PALE_MOST = Linear(2, 1)  # of the width: a dip that is wider still is a stain, and must not set a grade
 SHOULDER = Linear(2.5, 1.15)  # of the span at three quarters of the depth: what lies beyond is a chipped or damp lip
 UNEVEN_CORE = Ramp(6, 10)  # unless that span is itself wider than a thin crack's
 WIDE_ERROR = Linear(1.4, 0.06)  # of the width: holds printed bars of 7 to 16 px, and is assumed beyond
@@ -117,6 +118,7 @@ STAIN_EDGE = Linear(1.5, 1.5)  # and its edges are no softer than this, of the u
 RAGGED_EDGE = 0.2  # or than this share of its width
 DARKEST_STAIN = 0.65  # of the surface's level: a darker dip is an open gap, whatever its edges
 SHOULDER_REACH = Linear(4, 1)  # of the radius: the readings beside a void or a stain are part of it
+UNREAD = 0.995  # of a width that is taken from elsewhere, so that the maximum is marked where it was read
 SUSTAINED = Linear(11, 1.2)  # of the radius: a width is the median over this far to either side
 
 # A frame's gap, a joint or a ledge: straight, with another surface on either side

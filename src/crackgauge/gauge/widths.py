@@ -53,6 +53,7 @@ class Readings:
     def gauged(self) -> Gauged:
         """Where a reading does not count, the width runs on from its neighbours."""
         widths, doubt = map(self._sustained, (self.widths, self.doubt))
+        widths = np.where(self.own, widths, tuning.UNREAD * widths)
         return Gauged(self.lines, widths, doubt, np.where(self.own, self.widths - widths, np.nan))
 
     def _sustained(self, values: np.ndarray) -> np.ndarray:

@@ -90,5 +90,8 @@ def _distinct(texts: Iterable[str]) -> str:
 
 def detection_text(result: Inspection) -> str:
     model = result.model
-    finder = f"model {model.name} ({model.sha256[:8]}), sensitivity {model.sensitivity:g}" if model else "given masks"
-    return f"{finder}{' with a second look' * bool(model and model.verifier)}, {result.settings.get('gauge')} gauge"
+    finder = "given masks"
+    if model:
+        second_look = " with a second look" * bool(model.verifier)
+        finder = f"model {model.name} ({model.sha256[:8]}){second_look}, sensitivity {model.sensitivity:g}"
+    return f"{finder}, {result.settings.get('gauge')} gauge"
