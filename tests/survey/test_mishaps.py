@@ -132,6 +132,8 @@ def test_the_same_photo_under_two_names_is_counted_once(folder, options):
 
 
 def test_a_photo_leaves_by_remove_alone_and_comes_back_with_its_review():
+    shoot("card/a.png", 1, exif=exif(make="Tagged since"))
+    inspect()
     assert run("remove", "out", "a.png", "x.png").exit_code == 2 and len(work()) == 2
     assert run("remove", "out", "a.png").exit_code == 0
     assert work() == [("b.png", *PLAIN)] and Path("card/a.png").exists()

@@ -52,8 +52,8 @@ def unfinished(survey: Survey) -> list[FoundPhoto]:
     done = {path for photo in finished for path in paths_of(photo.places, folder.root)}
     found = map(_found, filter(is_picture, sorted((folder.root / UPLOADS).glob("*"))))
     others = [photo for photo in found if photo.path not in done]
-    keys = keys_of(others)
-    return [photo for photo in others if keys[photo.path] not in record.removed]
+    keys, removed = keys_of(others), {key for photo in record.removed for key in photo.keys}
+    return [photo for photo in others if keys[photo.path] not in removed]
 
 
 def _found(path: Path) -> FoundPhoto:

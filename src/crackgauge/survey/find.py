@@ -36,6 +36,8 @@ class FoundPhoto:
 
 def find_photos(paths: Sequence[Path], survey: Path, masks: Path | None = None) -> list[FoundPhoto]:
     """In a fixed order, each once. The survey folder and the folder of masks are not searched."""
+    if not paths:
+        raise UsageError("give photos, or folders that hold them")
     survey, found = survey.resolve(), dict[str, FoundPhoto]()
     results, seen = survey / "photos", {masks.resolve()} if masks else set()
     if survey not in (path.resolve() for path in paths):

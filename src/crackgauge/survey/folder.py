@@ -107,7 +107,7 @@ class SurveyFolder:
                 key, dot, kind = path.name.removesuffix(_WAITING).partition(".")
                 if key in names:
                     _move(path, self.named(names[key], dot + kind))
-                elif key in record.removed and dot + kind != CORRECTIONS:
+                elif dot + kind in (RESULT, *PICTURES):
                     path.unlink()
 
     def has_result(self, key: str) -> bool:

@@ -32,19 +32,20 @@ def admit(
 
     No photo leaves, unless it has no result and another file has taken its place.
     """
-    known = {key: photo for photo in record.photos for key in (photo.key, *photo.other_keys)}
+    known = {key: photo for photo in record.removed + record.photos for key in photo.keys}
     files: dict[str, list[FoundPhoto]] = {}
     for each in found:
         files.setdefault(known[keys[each.path]].key if keys[each.path] in known else keys[each.path], []).append(each)
     own_names = {_folded(photo.name) for photo in record.photos}
     wishes = _give_way(folder, record, files, keys)
-    chosen, first_wishes = {}, {}
+    chosen, first_wishes, listed = {}, {}, {photo.key for photo in record.photos}
     for key, copies in files.items():
         if key not in known:
             known[key] = ListedPhoto(key=key, name=copies[0].name)
+        if key not in listed:
             record.photos.append(known[key])
         chosen[key], first_wishes[key] = _place(folder, known[key], copies, keys)
-    record.removed = [key for key in record.removed if key not in files]
+    record.removed = [photo for photo in record.removed if photo.key not in files]
     _name(folder, record, first_wishes | wishes, own_names)
     return chosen
 
@@ -70,9 +71,9 @@ def _place(
     folder: SurveyFolder, photo: ListedPhoto, files: Sequence[FoundPhoto], keys: Mapping[Path, str]
 ) -> tuple[FoundPhoto, list[str]]:
     """Note where the photo is now. Returns its file, and the names that it wishes for, best first."""
-    earlier, own_keys = list(dict.fromkeys(paths_of(photo.places, folder.root))), (photo.key, *photo.other_keys)
+    earlier = list(dict.fromkeys(paths_of(photo.places, folder.root)))
     by_path = {each.path: each for each in files}
-    still = [path for path in earlier if path in by_path or (path not in keys and _key_of_file(path) in own_keys)]
+    still = [path for path in earlier if path in by_path or (path not in keys and _key_of_file(path) in photo.keys)]
     home = still[0] if still else files[0].path
     photo.places = places_of(dict.fromkeys([home, *still, *by_path]), folder.root)
     photo.copies = [each.name for each in files if each.path != home and each.name != photo.name]

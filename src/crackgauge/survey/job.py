@@ -129,7 +129,7 @@ class Job:
         if not (path := self.path):
             raise PhotoError("its file is not at hand")
         photo = stack.enter_context(open_photo(path))
-        if key_of(photo.sha256 or "") not in (self.photo.key, *self.photo.other_keys):
+        if key_of(photo.sha256 or "") not in self.photo.keys:
             known = self.folder.detections(self.photo)
             if not (known and known.photo.shows(photo.sha256, photo.content)):
                 raise PhotoError("its file has changed")

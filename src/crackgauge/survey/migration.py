@@ -81,7 +81,7 @@ def migrate(folder: SurveyFolder, old: OldRecord) -> Record:
         keys.add(photo.key)
         # Format 1 dropped a photo whose file was gone. Its work is back once it is added again.
         (record.photos if name in old.photos else left).append(photo)
-    record.removed = [photo.key for photo in left]
+    record.removed = left
     _adopt_outputs(folder)
     folder.write_record(record)
     folder.write_record(record, record.photos + left)

@@ -66,6 +66,10 @@ class ListedPhoto(BaseModel):
     failure: str = ""
     """Why it has no result."""
 
+    @property
+    def keys(self) -> list[str]:
+        return [self.key, *self.other_keys]
+
     def file(self, survey: Path) -> Path | None:
         return next((path for path in paths_of(self.places, survey) if path.is_file()), None)
 
@@ -79,7 +83,8 @@ class Record(BaseModel):
     """Of the last inspection; photos that are dropped into the review app get the same."""
     photos: list[ListedPhoto] = []
     """In the order in which they came."""
-    removed: list[Key] = []
+    removed: list[ListedPhoto] = []
+    """Their detections, scales and corrections are kept, for when they are added again."""
 
     def in_order(self) -> list[ListedPhoto]:
         return sorted(self.photos, key=lambda photo: natural_order(photo.name))

@@ -24,7 +24,6 @@ def merge_twins(folder: SurveyFolder, record: Record, entries: Mapping[str, Entr
                 alike.append((photo, result.photo))
     if merged:
         record.photos = [photo for photo in before if photo.key not in merged]
-        record.removed += sorted(merged)
         folder.write_record(record, before)
         for path in (folder.keyed(key, kind) for key in merged for kind in (OVERVIEW, SHOWN)):
             path.unlink(missing_ok=True)
@@ -39,11 +38,11 @@ def _fold(folder: SurveyFolder, first: ListedPhoto, twin: ListedPhoto) -> None:
             kept.corrected_by(lambda edits: edits + more).store_corrections(folder, kept)
     if other.scale.scale and not kept.scale.scale:
         write_stored(folder.keyed(first.key, SCALE), other.scale)
-    if (file := first.file(folder.root)) and key_of(sha256_of(file) or "") in (first.key, *first.other_keys):
+    if (file := first.file(folder.root)) and key_of(sha256_of(file) or "") in first.keys:
         first.places += twin.places
         first.copies += [twin.name, *twin.copies]
     else:  # the twin's file has taken its place, with the newer metadata
         first.places = twin.places
         newer = kept.detections.model_copy(update={"photo": other.detections.photo})
         write_stored(folder.keyed(first.key, DETECTIONS), newer)
-    first.other_keys += [twin.key, *twin.other_keys]
+    first.other_keys += twin.keys

@@ -113,10 +113,9 @@ class Update:
         return Outcome(contents, concerned, written, unwritten, list(stale), self.notes)
 
     def _remove(self, photos: Sequence[ListedPhoto]) -> None:
-        """Their detections, scales and corrections stay in the record, and are back if they are added again."""
         before, keys = self.record.photos, {photo.key for photo in photos}
         self.record.photos = [photo for photo in before if photo.key not in keys]
-        self.record.removed += sorted(keys)
+        self.record.removed += [photo.model_copy(update={"places": []}) for photo in before if photo.key in keys]
         self.folder.write_record(self.record, before)
         for path in (self.folder.keyed(key, kind) for key in keys for kind in (OVERVIEW, SHOWN)):
             path.unlink(missing_ok=True)
