@@ -169,9 +169,8 @@ def hard_pictures(sets, out):
             video.set(cv2.CAP_PROP_POS_FRAMES, int(frame))
             results.append(crackgauge.inspect(video.read()[1][..., ::-1]))
         lengths = np.median([result.totals.length for result in results])
-        print(
-            f"{path.name}: a crack in {sum(bool(each.cracks) for each in results)} of 8 frames, {lengths:.0f} px in the median"
-        )
+        cracked = sum(bool(each.cracks) for each in results)
+        print(f"{path.name}: a crack in {cracked} of 8 frames, {lengths:.0f} px in the median")
 
 
 def candidates(sample, tolerance):
