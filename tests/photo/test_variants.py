@@ -100,7 +100,7 @@ def test_no_page_of_a_tiff_is_passed_over(tmp_path, clean):
 
 def test_a_folder_as_it_comes_off_a_memory_card(tmp_path, clean):
     for rows, name in enumerate(("Brücke 橋/a.jpg", "Brücke 橋/a.png", "b/a.jpg", "__MACOSX/a.jpg")):
-        save(tmp_path / "in" / name, clean[0][rows:])
+        save(tmp_path / "in" / name, np.asarray(clean[0])[rows:])
     for name in ("Thumbs.db", "._a.jpg", "raw.NEF", "empty.jpg", "text.png"):
         (tmp_path / "in" / name).write_text("" if name == "empty.jpg" else "no picture")
     done = run("inspect", tmp_path / "in", "-o", tmp_path / "out")
@@ -114,7 +114,7 @@ def test_a_folder_as_it_comes_off_a_memory_card(tmp_path, clean):
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems ignore letter case")
 def test_names_that_differ_by_case_stay_apart_on_any_disk(tmp_path, clean):
     for rows, name in enumerate(("a.jpg", "A.JPG")):
-        save(tmp_path / "in" / name, clean[0][rows:])
+        save(tmp_path / "in" / name, np.asarray(clean[0])[rows:])
     run("inspect", tmp_path / "in", "-o", tmp_path / "out")
     assert len({path.name.lower() for path in (tmp_path / "out/photos").glob("*.json")}) == 2
 

@@ -147,9 +147,9 @@ def _is_hidden(one: _Tip, other: _Tip, grey: Grey, width: np.ndarray, faded: flo
     surfaces = [np.median(levels(tip.behind(tuning.HEADING_BASE.pixels + 2 * distance))) + 1 for tip in (one, other)]
     between = levels(np.linspace(one.place, other.place, 64)) + 1
     unlike = (between < min(surfaces) / tuning.COVER_CONTRAST) | (between > max(surfaces) * tuning.COVER_CONTRAST)
-    covered = float(distance * unlike.mean())
-    beside = min(float(tuning.BESIDE_COVER.of(covered)), tuning.BESIDE_COVER_MOST)
-    return covered > 0 and distance - covered < faded / 2 + beside
+    covered = distance * unlike.mean()
+    beside = np.minimum(tuning.BESIDE_COVER.of(covered), tuning.BESIDE_COVER_MOST)
+    return bool(covered > 0 and distance - covered < faded / 2 + beside)
 
 
 def _bridge(one: _Tip, other: _Tip, landing: np.ndarray, segments: list[PixelSegment]) -> None:
