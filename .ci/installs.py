@@ -12,6 +12,7 @@ from contextlib import chdir
 from pathlib import Path
 
 import pillow_heif
+import tifffile
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 sys.path.append(str(CHECKOUT / "tests"))
@@ -51,9 +52,11 @@ def main():
     programs = environment("from-wheel", next(Path().glob("*.whl")))
     pillow_heif.register_heif_opener()
     photo = textured(0)[0]
+    tifffile.imwrite("deep.tif", photo.astype("uint16") * 257, compression="zstd")
     with dask_cluster(Path()) as (address, _):
         features = {
             "heic": ["inspect", save(Path("a.heic"), photo), "-o", "heic"],
+            "tiff": ["inspect", "deep.tif", "-o", "tiff"],
             "geo": ["inspect", geotiff(Path("a.tif"), photo), "-o", "geo", "--export", "geojson"],
             "cluster": ["inspect", "a.tif", "-o", "cluster", "--scheduler", address],
             "review": ["review", "geo", "--no-browser"],

@@ -8,24 +8,20 @@ import numpy as np
 
 from crackgauge.evaluation.counts import precision, recall
 from crackgauge.evaluation.scores import Scores
-from crackgauge.render.figures import new_figure, save_figure
+from crackgauge.render.figures import Chart, write_charts
 
 PANEL_SIDE = 480
 
 
 def write_precision_recall(scores: Scores, path: Path) -> None:
-    figure, summary = new_figure(5.5, 5.5), scores.summary()
-    axes = figure.add_subplot(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.005), aspect="equal")
+    summary = scores.summary()
     curves = {
         f"Thinned lines, ODS {summary['ods']:.3f}": scores.edges,
         f"Exact overlap, sODS {summary['sods']:.3f}": scores.overlap[1:],
     }
-    for label, counts in curves.items():
-        predicted = counts[counts[:, :2].any(axis=1)]
-        axes.plot(recall(predicted), precision(predicted), ".-", markersize=3, label=label)
-    axes.grid(alpha=0.3)
-    axes.legend(loc="lower left")
-    save_figure(figure, path)
+    predicted = {label: counts[counts[:, :2].any(axis=1)] for label, counts in curves.items()}
+    lines = {label: np.column_stack([recall(counts), precision(counts)]) for label, counts in predicted.items()}
+    write_charts([Chart("Precision", "Recall", lines, shares=True)], path)
 
 
 def comparison(pixels: np.ndarray, prediction: np.ndarray, label: np.ndarray) -> np.ndarray:

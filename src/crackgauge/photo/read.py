@@ -181,7 +181,9 @@ def _read_deep_tiff(path: Path) -> Photo:
     exif = Image.Exif()
     with _decoding(), path.open("rb") as file:
         exif.load_from_fp(file)
-        return _upright_photo(deep_values(path), _orientation(exif), Camera.from_tags(exif))
+        (values, upright), orientation = deep_values(path), _orientation(exif)
+        photo = _upright_photo(values, 1 if upright else orientation, Camera.from_tags(exif))
+    return replace(photo, orientation=orientation)
 
 
 def _read_file(path: Path) -> Photo:

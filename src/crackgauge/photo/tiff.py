@@ -7,13 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
-from crackgauge.errors import PhotoError
+from crackgauge.errors import PhotoError, needing
 
 SIGNATURES = b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"
 _GDAL_TAGS = 33550, 33922, 34264, 34735, 42113  # pixel size, tie points, transform, geo keys, no-data value
 _WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB = 0, 1, 2
+_USUAL_CHANNELS = (_BLACK_IS_ZERO, 1), (_RGB, 3), (_RGB, 4)
+_LZW, _DEFLATE, _FLOAT_PREDICTOR = 5, (8, 32946), 3
+_PLAIN_COMPRESSIONS = 1, 32773, 34925, *_DEFLATE  # none, PackBits, LZMA
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ def _open(path: Path) -> Iterator[Any]:
     try:
         with tifffile.TiffFile(path) as tiff:
             yield tiff
+    except PhotoError:
+        raise
     except Exception as error:  # a damaged file can raise anything
         raise PhotoError("cannot be read: the TIFF is damaged or cut short") from error
 
@@ -48,11 +54,22 @@ def tiff_header(path: Path) -> TiffHeader:
     return header
 
 
-def deep_values(path: Path) -> np.ndarray:
-    """Height x width x channels, as stored and not turned."""
+def deep_values(path: Path) -> tuple[np.ndarray, bool]:
+    """Height x width x channels, and whether they are turned upright already."""
     with _open(path) as tiff:
         page = tiff.pages.first
+        whole_bytes = page.bitspersample == 8 * page.dtype.itemsize
+        if not (whole_bytes and page.compression in _PLAIN_COMPRESSIONS and page.predictor != _FLOAT_PREDICTOR):
+            # tifffile needs 80 MB of codecs for these. OpenCV reads the usual ones, but scrambles other layouts.
+            usual = page.axes in ("YX", "YXS") and (page.photometric, page.samplesperpixel) in _USUAL_CHANNELS
+            if whole_bytes and usual and page.compression in (_LZW, *_DEFLATE) and page.dtype != np.float16:
+                decoded = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
+                if decoded is None:
+                    raise ValueError("OpenCV cannot decode it")
+                return decoded[..., None] if decoded.ndim == 2 else decoded[..., [2, 1, 0, 3][: decoded.shape[2]]], True
+            with needing("tiff", PhotoError):
+                import imagecodecs  # noqa: F401
         values = np.moveaxis(page.asarray(), 0, -1) if page.axes.startswith("S") else np.atleast_3d(page.asarray())
         if page.photometric == _WHITE_IS_ZERO:
             values[..., 0] = (1 if values.dtype.kind == "f" else 2**page.bitspersample - 1) - values[..., 0]
-        return values[..., :4]
+        return values[..., :4], False

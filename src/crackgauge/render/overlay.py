@@ -4,7 +4,6 @@ import math
 from itertools import pairwise
 
 import cv2
-import imagecodecs
 import numpy as np
 
 from crackgauge.gauge.segments import PixelSegment
@@ -67,7 +66,9 @@ def preview_of(overlay: np.ndarray) -> np.ndarray:
 
 def encode_jpeg(picture: np.ndarray, quality: int = 85) -> bytes:
     """Without metadata, so that no position leaves with it."""
-    return bytes(imagecodecs.jpeg8_encode(np.ascontiguousarray(picture), level=quality))  # OpenCV would copy it to BGR
+    return cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, quality])[
+        1
+    ].tobytes()
 
 
 def _text_width(text: str, height: float) -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from crackgauge.export.tables import write_csv
-from crackgauge.render.figures import new_figure, save_figure
+from crackgauge.render.figures import Chart, write_charts
 
 
 class Validation(BaseModel):
@@ -23,13 +23,8 @@ def write_curves(history: Sequence[Validation], metric: str, run: Path) -> None:
     sources = list(history[-1].sources) if len(history[-1].sources) > 1 else []
     rows = ([e.step, e.loss, e.threshold, e.score, *(e.sources[name] for name in sources)] for e in history)
     write_csv(run / "curves.csv", ["step", "loss", "threshold", metric, *(f"{metric} {n}" for n in sources)], rows)
-    figure, steps = new_figure(10, 4), [entry.step for entry in history]
-    loss, score = figure.add_subplot(121), figure.add_subplot(122)
-    loss.plot(steps, [float("nan") if entry.loss is None else entry.loss for entry in history], "o-")
-    loss.set(xlabel="step", title="Training loss")
-    for name in sources:
-        score.plot(steps, [entry.sources[name] for entry in history], linewidth=1, label=name.replace("$", r"\$"))
-    score.plot(steps, [entry.score for entry in history], "ko-", label="all validation pictures")
-    score.set(xlabel="step", title=f"Validation {metric}")
-    figure.legend(loc="outside right center", fontsize="small")
-    save_figure(figure, run / "curves.png")
+    losses = {"mean since the last validation": [(e.step, e.loss) for e in history if e.loss is not None]}
+    scores = {"all validation pictures": [(e.step, e.score) for e in history]}
+    scores |= {name: [(e.step, e.sources[name]) for e in history] for name in sources}
+    charts = Chart("Training loss", "step", losses), Chart(f"Validation {metric}", "step", scores)
+    write_charts(charts, run / "curves.png")
