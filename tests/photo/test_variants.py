@@ -116,7 +116,7 @@ def test_names_that_differ_by_case_stay_apart_on_any_disk(tmp_path, clean):
     for rows, name in enumerate(("a.jpg", "A.JPG")):
         save(tmp_path / "in" / name, np.asarray(clean[0])[rows:])
     run("inspect", tmp_path / "in", "-o", tmp_path / "out")
-    assert len({path.name.lower() for path in (tmp_path / "out/photos").glob("*.json")}) == 2
+    assert len({str(path).lower() for path in (tmp_path / "out/photos").rglob("*.json")}) == 2
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is Linux's")
