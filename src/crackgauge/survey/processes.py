@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -15,6 +16,8 @@ def process_pool(count: int) -> Iterator[Executor]:
     would run the user's script again."""
     from loky import ProcessPoolExecutor
 
+    # loky replaces a worker that has grown, as after a large photo, and loses no job over it.
+    warnings.filterwarnings("ignore", "A worker was restarted", UserWarning, "loky")
     watched, held = Pipe(duplex=False)
     pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(watched,), env={"OPENBLAS_NUM_THREADS": "1"})
     with watched, held:
