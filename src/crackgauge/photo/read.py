@@ -15,6 +15,7 @@ from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from crackgauge.errors import PhotoError, needing
 from crackgauge.photo.camera import Camera
+from crackgauge.photo.deep import decode_deep
 from crackgauge.photo.levels import filled, to_rgb8
 from crackgauge.photo.tiff import SIGNATURES, deep_values, tiff_header
 from crackgauge.photo.tiling import Tile, Window
@@ -193,8 +194,7 @@ def _read_file(path: Path) -> Photo:
         if image.format in ("JPEG", "MPO") and image.mode != "CMYK":
             values = cv2.imdecode(np.fromfile(path, np.uint8), _AS_STORED)
         elif image.format == "PNG" and image.mode.startswith("RGB") and ";16" in str(image.tile):
-            values = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
-            values = None if values is None else values[..., [2, 1, 0, 3][: values.shape[2]]]
+            values = decode_deep(path)
         values = _decode(image) if values is None else values  # of a damaged file, Pillow names the cause
         return _upright_photo(values, exif_orientation(image), Camera.of(image))
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from crackgauge.errors import PhotoError, needing
+from crackgauge.photo.deep import decode_deep
 
 SIGNATURES = b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"
 _GDAL_TAGS = 33550, 33922, 34264, 34735, 42113  # pixel size, tie points, transform, geo keys, no-data value
@@ -63,10 +63,9 @@ def deep_values(path: Path) -> tuple[np.ndarray, bool]:
             # tifffile needs 80 MB of codecs for these. OpenCV reads the usual ones, but scrambles other layouts.
             usual = page.axes in ("YX", "YXS") and (page.photometric, page.samplesperpixel) in _USUAL_CHANNELS
             if whole_bytes and usual and page.compression in (_LZW, *_DEFLATE) and page.dtype != np.float16:
-                decoded = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
-                if decoded is None:
+                if (decoded := decode_deep(path)) is None:
                     raise ValueError("OpenCV cannot decode it")
-                return decoded[..., None] if decoded.ndim == 2 else decoded[..., [2, 1, 0, 3][: decoded.shape[2]]], True
+                return decoded, True
             with needing("tiff", PhotoError):
                 import imagecodecs  # noqa: F401
         values = np.moveaxis(page.asarray(), 0, -1) if page.axes.startswith("S") else np.atleast_3d(page.asarray())
