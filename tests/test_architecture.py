@@ -5,9 +5,9 @@ import crackgauge
 
 PACKAGE = Path(crackgauge.__file__).parent
 LAYERS = [
-    *["__main__", "cli", "__init__", "review", "api", "training", "evaluation", "datasets", "survey"],
-    *["report", "export", "summary", "render", "corrections", "pipeline", "sizes", "scale", "gauge", "trace"],
-    *["detect", "photo", "storage", "results", "errors", "version"],
+    *["__main__", "cli", "__init__", "review", "api", "training", "evaluation", "datasets", "visits"],
+    *["survey", "report", "export", "summary", "render", "surfaces", "corrections", "pipeline", "sizes", "scale"],
+    *["gauge", "trace", "detect", "photo", "storage", "results", "errors", "version"],
 ]
 
 

@@ -149,6 +149,20 @@ class PhotoInfo(_Record):
         return content.startswith(self.content) or self.content.startswith(content)
 
 
+class SiteNote(_Record):
+    """What a person wrote down at one place on a crack."""
+
+    at: Point
+    text: str = ""
+    reading_mm: float | None = None
+    """The width that they read on site, with a crack card."""
+    crack: int | None = None
+    """The number of the crack that runs there now, if one does."""
+    width: float | None = None
+    """As measured there, in the inspection's unit."""
+    width_interval: Interval | None = None
+
+
 class Review(_Record):
     """What a person did to the detections."""
 
@@ -159,6 +173,7 @@ class Review(_Record):
     excluded: list[list[Point]] = []
     scale_by_hand: bool = False
     notes: list[str] = []
+    site_notes: list[SiteNote] = []
 
     def corrections(self) -> str:
         counts = {"rejected": self.rejected, "drawn": self.drawn, "excluded areas": len(self.excluded)}
