@@ -2,6 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+_LISTED = 3
 
 
 class CrackgaugeError(Exception):
@@ -30,6 +34,21 @@ class ScaleUnavailableError(CrackgaugeError):
 
 class DamagedFileError(CrackgaugeError):
     """A file that crackgauge stored is cut short, or was edited into something else."""
+
+
+class FileInUseError(CrackgaugeError, PermissionError):
+    """A file cannot be replaced, moved or deleted. Windows refuses that while any program has it open."""
+
+    @classmethod
+    def of(cls, *paths: Path) -> Self:
+        if len(paths) == 1:
+            return cls(f"{paths[0]} is open in another program, or write-protected; close it and try again")
+        listed = ", ".join(map(str, paths[:_LISTED])) + f" and {len(paths) - _LISTED} more" * (len(paths) > _LISTED)
+        return cls(f"{listed} are open in other programs, or write-protected; close them and try again")
+
+
+class ClusterLostError(CrackgaugeError):
+    """The Dask scheduler, or its last worker, went away during a run. The photos that were done are kept."""
 
 
 class NewerFormatError(UsageError):

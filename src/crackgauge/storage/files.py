@@ -4,17 +4,52 @@ import hashlib
 import itertools
 import os
 import re
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from crackgauge.errors import FileInUseError
+
 SCRATCH = f".{'?' * 32}.part"
 """The pattern of the names from `scratch_in`, which a killed process leaves behind."""
+_PAUSES_S = 0.01, 0.04, 0.15, 0.3  # outlast a virus scanner's look at a file, but do not wait for a person
 
 
 def scratch_in(folder: Path) -> Path:
     return folder / f".{uuid.uuid4().hex}.part"
+
+
+def require_writable(folder: Path) -> None:
+    """Raises `OSError`. Windows' `os.access` ignores permissions, and `tempfile` trusts it and tries for ever."""
+    probe = scratch_in(folder)
+    probe.touch()
+    remove_file(probe)
+
+
+def replace_file(path: Path, new: Path) -> None:
+    _once_free(path, lambda: new.replace(path))
+
+
+def move_file(path: Path, target: Path) -> None:
+    _once_free(path, lambda: path.replace(target))
+
+
+def remove_file(path: Path) -> None:
+    _once_free(path, lambda: path.unlink(missing_ok=True))
+
+
+def _once_free(path: Path, change: Callable[[], object]) -> None:
+    for pause in _PAUSES_S:
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(pause)
+    try:
+        change()
+    except PermissionError as error:
+        raise FileInUseError.of(path) from error
 
 
 @contextmanager
@@ -25,9 +60,11 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = scratch_in(path.parent)
     try:
         yield scratch
-        scratch.replace(path)
-    except BaseException:
+        replace_file(path, scratch)
+    except BaseException as error:
         scratch.unlink(missing_ok=True)
+        if isinstance(error, OSError) and error.filename == str(scratch):  # a name that means nothing to the user
+            raise OSError(error.errno, error.strerror, str(path)) from error
         raise
 
 

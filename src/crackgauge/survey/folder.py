@@ -7,7 +7,6 @@ until survey.json has the new names, so that a run may be killed at any moment.
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from crackgauge.errors import DamagedFileError, SurveyBusyError, UsageError
 from crackgauge.gauge.detections import Detections
 from crackgauge.results import Inspection
 from crackgauge.scale.sources import PhotoScale
-from crackgauge.storage.files import SCRATCH, unused_name
+from crackgauge.storage.files import SCRATCH, move_file, remove_file, require_writable, unused_name
 from crackgauge.storage.json_files import read_stored, write_stored
 from crackgauge.summary.entries import PICTURES
 from crackgauge.survey.record import ListedPhoto, Record
@@ -57,7 +56,7 @@ class SurveyFolder:
         lock = FileLock(self.root / ".lock", timeout=0)
         try:
             self.root.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=self.root).close()
+            require_writable(self.root)
             lock.acquire()
         except Timeout as error:
             raise SurveyBusyError(f"another run is writing to {self.root}; try again when it has ended") from error
@@ -76,7 +75,8 @@ class SurveyFolder:
         """Remove the scratch files of a run that was killed."""
         below = (self.root / name for name in ("photos", "record"))
         for path in [*self.root.glob(SCRATCH), *(path for folder in below for path in folder.rglob(SCRATCH))]:
-            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+            with suppress(OSError):  # one that is still held open goes next time
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
 
     def read_record(self) -> tuple[Record | None, bool]:
         """The record, and whether it had to come from its spare copy."""
@@ -108,7 +108,7 @@ class SurveyFolder:
                 if key in names:
                     _move(path, self.named(names[key], dot + kind))
                 elif dot + kind in (RESULT, *PICTURES):
-                    path.unlink()
+                    remove_file(path)
 
     def has_result(self, key: str) -> bool:
         return self.keyed(key, DETECTIONS).exists()
@@ -146,4 +146,4 @@ class SurveyFolder:
 def _move(source: Path, target: Path) -> None:
     if source.exists():
         target.parent.mkdir(parents=True, exist_ok=True)
-        source.replace(target)
+        move_file(source, target)
