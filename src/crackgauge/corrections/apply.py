@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import chain, count
 
 from crackgauge.corrections.edits import (
@@ -9,27 +10,47 @@ from crackgauge.corrections.edits import (
     Draw,
     Edit,
     Exclude,
+    IgnoreWidth,
+    Join,
     MarkReviewed,
     Note,
+    NoteAt,
     Reject,
-    SetScale,
+    Split,
     fingerprint,
+    passed_scale,
+    scale_by_hand,
 )
 from crackgauge.corrections.joining import apart_from, cut, joined
+from crackgauge.corrections.reshaping import bridged, narrowed, split
 from crackgauge.gauge.cracks import PixelCrack
 from crackgauge.gauge.detections import Detections
-from crackgauge.results import Inspection, Review
+from crackgauge.results import Inspection, Review, SiteNote
 from crackgauge.scale.sources import PhotoScale
 from crackgauge.sizes.inspection import sized
+from crackgauge.sizes.numbering import BESIDE
+from crackgauge.sizes.width_at_point import nearest_width
 
 
 def corrected(detections: Detections, scale: PhotoScale, corrections: Corrections) -> Inspection:
     """The last scale set by hand beats the photo's own."""
-    for edit in corrections.edits:
-        if isinstance(edit, SetScale):
-            scale = scale.model_copy(update={"scale": edit.scale, "reason": None})
-    cracks = applied(detections, corrections)[0]
-    return sized(detections.model_copy(update={"cracks": cracks}), scale, _review(detections, corrections.edits))
+    edits = corrections.edits
+    if by_hand := scale_by_hand(edits):
+        scale = scale.model_copy(update={"scale": by_hand.scale, "reason": None})
+    changes = {"cracks": applied(detections, corrections)[0], "set_aside": open_candidates(detections, edits)}
+    result = sized(detections.model_copy(update=changes), scale)
+    return result.model_copy(update={"review": _review(detections, edits, result)})
+
+
+def open_candidates(detections: Detections, edits: Sequence[Edit]) -> list[PixelCrack]:
+    """Those that the detector set aside, and on which no person has decided since."""
+    decided = [PixelCrack(edit.lines) for edit in edits if isinstance(edit, Draw | Reject)]
+    return [
+        candidate
+        for candidate in detections.set_aside
+        if all(apart_from(candidate, lines, drop_tails=True) for lines in decided)
+        and not any(candidate.inside(edit.polygon).all() for edit in edits if isinstance(edit, Exclude))
+    ]
 
 
 def applied(detections: Detections, corrections: Corrections) -> tuple[list[PixelCrack], Corrections]:
@@ -48,9 +69,16 @@ def _edited(cracks: list[PixelCrack], edit: Edit) -> list[PixelCrack]:
             lines = PixelCrack(edit.lines)
             return [part for crack in cracks for part in apart_from(crack, lines, drop_tails=True)]
         case Draw():
-            return joined(cracks, PixelCrack(edit.lines, None, "drawn", next(iter(edit.numbers), 0)))
+            number = next(iter(edit.numbers), 0)
+            return joined(cracks, PixelCrack(edit.lines, None, "edited" if edit.candidate else "drawn", number))
         case Exclude():
             return [part for crack in cracks for part in cut(crack, crack.inside(edit.polygon))]
+        case Split():
+            return [part for crack in cracks for part in split(crack, edit.at)]
+        case Join():
+            return reduce(bridged, edit.bridges, cracks)
+        case IgnoreWidth():
+            return [narrowed(crack, edit.at, edit.radius) for crack in cracks]
     return cracks
 
 
@@ -65,13 +93,27 @@ def _numbered(cracks: list[PixelCrack], held: list[int], spare: Iterator[int]) -
     return [replace(crack, number=given[crack]) if crack in given else crack for crack in cracks], [*given.values()]
 
 
-def _review(detections: Detections, edits: Sequence[Edit]) -> Review:
-    seen = {edit.detections for edit in edits if isinstance(edit, MarkReviewed)}
+def _review(detections: Detections, edits: Sequence[Edit], result: Inspection) -> Review:
+    seen = {(edit.detections, edit.passed_scale) for edit in edits if isinstance(edit, MarkReviewed)}
     return Review(
-        reviewed="no" if not seen else "yes" if fingerprint(detections) in seen else "outdated",
+        reviewed="no" if not seen else "yes" if (fingerprint(detections), passed_scale(edits)) in seen else "outdated",
         rejected=sum(isinstance(edit, Reject) for edit in edits),
         drawn=sum(isinstance(edit, Draw) for edit in edits),
+        reshaped=sum(isinstance(edit, Split | Join) for edit in edits),
+        widths_set_aside=sum(isinstance(edit, IgnoreWidth) for edit in edits),
         excluded=[edit.polygon for edit in edits if isinstance(edit, Exclude)],
-        scale_by_hand=any(isinstance(edit, SetScale) for edit in edits),
+        scale_by_hand=scale_by_hand(edits) is not None,
         notes=[edit.text for edit in edits if isinstance(edit, Note)],
+        site_notes=[_site_note(edit, result) for edit in edits if isinstance(edit, NoteAt)],
     )
+
+
+def _site_note(note: NoteAt, result: Inspection) -> SiteNote:
+    """With the crack that runs there now, and its width."""
+    written = SiteNote(at=note.at, text=note.text, reading_mm=note.reading_mm)
+    nearest = nearest_width(result.cracks, result.scale, note.at)
+    if not nearest or nearest.gap_px > BESIDE:
+        return written
+    place = tuple(nearest.beside[len(nearest.beside) // 2].tolist())
+    crack = next(crack for crack in result.cracks if any(place in segment.points for segment in crack.segments))
+    return written.model_copy(update={"crack": crack.id, "width": nearest.width, "width_interval": nearest.interval})

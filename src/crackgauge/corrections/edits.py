@@ -2,6 +2,7 @@
 
 import hashlib
 import uuid
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
@@ -17,9 +18,12 @@ class _Edit(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     id: str = Field(default_factory=lambda: uuid.uuid4().hex)
+    """The edits of one step share it: several rejections, or one scale in several photos."""
     time: datetime = Field(default_factory=lambda: datetime.now(UTC))
     numbers: list[int] = []
     """Of the cracks that it made, by drawing or by cutting one in two."""
+    about: list[int] = []
+    """The numbers that its cracks had when it was made. They tell people which step it was, and find nothing."""
 
 
 class Reject(_Edit):
@@ -35,6 +39,10 @@ class Draw(_Edit):
     kind: Literal["draw"] = "draw"
     stroke: list[Point]
     lines: list[PixelSegment] = Field(min_length=1)
+    unseen: float = 0
+    """The share of its length along which the photo shows no crack, and whose width comes from elsewhere."""
+    candidate: bool = False
+    """The detector had found it and set it aside, so it has no stroke."""
 
 
 class Exclude(_Edit):
@@ -42,11 +50,36 @@ class Exclude(_Edit):
     polygon: list[Point] = Field(min_length=3)
 
 
-class SetScale(_Edit):
-    """Given to several photos at once, it has the same id in each."""
+class Split(_Edit):
+    """The crack that runs here is two."""
 
+    kind: Literal["split"] = "split"
+    at: Point
+
+
+class Join(_Edit):
+    """The cracks at the two ends of each bridge are one, which is hidden along it."""
+
+    kind: Literal["join"] = "join"
+    bridges: list[tuple[Point, Point]] = Field(min_length=1)
+
+
+class IgnoreWidth(_Edit):
+    """What was read within this circle is not the crack's width."""
+
+    kind: Literal["ignore-width"] = "ignore-width"
+    at: Point
+    radius: float = Field(gt=0)
+
+
+class SetScale(_Edit):
     kind: Literal["scale"] = "scale"
     scale: Scale
+    points: list[Point] = []
+    lengths_mm: list[float] = []
+    """As the person gave them: one between two points, or the first two sides of four corners."""
+    passed_from: str = ""
+    """The photo on which it was measured, if that is another."""
 
 
 class Note(_Edit):
@@ -54,13 +87,28 @@ class Note(_Edit):
     text: str = Field(min_length=1)
 
 
+class NoteAt(_Edit):
+    """On the crack that runs here."""
+
+    kind: Literal["note-at"] = "note-at"
+    at: Point
+    text: str = ""
+    reading_mm: float | None = Field(None, gt=0)
+    """The width that was read on site."""
+
+
 class MarkReviewed(_Edit):
     kind: Literal["reviewed"] = "reviewed"
     detections: str
     """The fingerprint of what the person saw."""
+    passed_scale: str | None = None
+    """And the id of the scale that they saw, if it came from another photo."""
 
 
-Edit = Annotated[Reject | Draw | Exclude | SetScale | Note | MarkReviewed, Field(discriminator="kind")]
+Edit = Annotated[
+    Reject | Draw | Exclude | Split | Join | IgnoreWidth | SetScale | Note | NoteAt | MarkReviewed,
+    Field(discriminator="kind"),
+]
 
 
 class Corrections(BaseModel):
@@ -76,6 +124,17 @@ class Corrections(BaseModel):
     def fit(self, photo: PhotoInfo) -> bool:
         """Whether they were made on these pixels."""
         return not self.edits or photo.shows(self.photo_sha256, self.photo_content)
+
+
+def scale_by_hand(edits: Sequence[Edit]) -> SetScale | None:
+    """The one that holds."""
+    return next((edit for edit in reversed(edits) if isinstance(edit, SetScale)), None)
+
+
+def passed_scale(edits: Sequence[Edit]) -> str | None:
+    """The id of the scale that holds, if it came from another photo. It changes sizes that nobody was looking at."""
+    scale = scale_by_hand(edits)
+    return scale.id if scale and scale.passed_from else None
 
 
 def fingerprint(detections: Detections) -> str:

@@ -20,7 +20,11 @@ def cut(crack: PixelCrack, gone: np.ndarray) -> list[PixelCrack]:
     """The pieces that are left without the flagged points. Each still has the crack's number."""
     if not gone.any():
         return [crack]
-    return replace(crack, origin="drawn" if crack.origin == "drawn" else "edited").without(gone).pieces()
+    return as_edited(crack).without(gone).pieces()
+
+
+def as_edited(crack: PixelCrack) -> PixelCrack:
+    return crack if crack.origin == "drawn" else replace(crack, origin="edited")
 
 
 def apart_from(crack: PixelCrack, lines: PixelCrack, drop_tails: bool) -> list[PixelCrack]:
@@ -53,13 +57,13 @@ def joined(cracks: Sequence[PixelCrack], drawn: PixelCrack) -> list[PixelCrack]:
     for end in (0, -1):
         gaps, nearest = others.gaps(segments[end].points[[end]], segments[end].widths_px[[end]])
         if gaps[0] < MEETING:
-            segments[end] = _extended(segments[end], end, others.points[nearest[0]])
-    origin: Origin = "drawn" if all(each.origin == "drawn" for each in met) else "edited"
+            segments[end] = extended(segments[end], end, others.points[nearest[0]])
+    origin: Origin = "drawn" if all(each.origin == "drawn" for each in (drawn, *met)) else "edited"
     whole = PixelCrack(others.segments + segments, met[0].confidence, origin, number)
     return [*(each for each in rest if each not in met), whole]
 
 
-def _extended(segment: PixelSegment, end: int, to: np.ndarray) -> PixelSegment:
+def extended(segment: PixelSegment, end: int, to: np.ndarray) -> PixelSegment:
     count = len(segment.points)
     longer = segment.part(np.array([0, *range(count)] if end == 0 else [*range(count), count - 1]))
     longer.points[end] = to

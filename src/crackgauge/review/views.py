@@ -114,4 +114,4 @@ def _described(edit: Edit) -> str:
             return f"Note: {edit.text}"
         case MarkReviewed():
             return "Marked as reviewed"
-    return f"Set the scale ({edit.scale.source})"
+    return "Set the scale"
