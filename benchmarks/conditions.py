@@ -23,9 +23,9 @@ def low_light(pixels):
     return (pixels / 4 + noise).clip(0, 255).round().astype(np.uint8)
 
 
-def _as_a_camera_stores_it(pixels):
+def _as_a_camera_stores_it(pixels, seed=0):
     """A sensor's noise and JPEG come after the lens, and are sharp."""
-    noise = np.random.default_rng(0).standard_normal(pixels.shape[:2], np.float32)[..., None] * 1.5
+    noise = np.random.default_rng(seed).standard_normal(pixels.shape[:2], np.float32)[..., None] * 1.5
     return cv2.imdecode(cv2.imencode(".jpg", cv2.convertScaleAbs(np.maximum(pixels + noise, 0)))[1], cv2.IMREAD_COLOR)
 
 
@@ -54,7 +54,29 @@ def reshot(pixels, seed):
     canvas = np.rint(np.abs(matrix[:, :2]) @ size).astype(int)
     matrix[:, 2] += (canvas - size) / 2
     shot = cv2.warpAffine(pixels, matrix, canvas, flags=cv2.INTER_CUBIC, borderValue=cv2.mean(pixels))
-    light = (255 * (rng.uniform(0.75, 1.15) * np.linspace(0, 1, 256) ** rng.uniform(0.85, 1.15)).clip(0, 1)).astype(
-        np.uint8
-    )
-    return _as_a_camera_stores_it(cv2.GaussianBlur(cv2.LUT(shot, light), (0, 0), rng.uniform(0.3, 0.8))), matrix, zoom
+    shot = cv2.GaussianBlur(cv2.LUT(shot, _another_exposure(rng)), (0, 0), rng.uniform(0.3, 0.8))
+    return _as_a_camera_stores_it(shot), matrix, zoom
+
+
+def shot_again(pixels, seed, tilt=0.06, turn=8, zoom=1.15):
+    """The same surface from another stand, in other light; also the homography that moves its points.
+
+    `tilt` is the most by which one side looks larger than the other, `turn` is in degrees, and `zoom` a factor either
+    way. The new photo holds all of the old one, and is of a plain colour around it.
+    """
+    rng, size = np.random.default_rng(seed), np.array(pixels.shape[1::-1])
+    homography = np.eye(3)
+    homography[:2] = cv2.getRotationMatrix2D((0, 0), rng.uniform(-turn, turn), zoom ** rng.uniform(-1, 1))
+    homography[2, :2] = rng.uniform(-tilt, tilt, 2) / size
+    corners = cv2.perspectiveTransform(np.array([[(0, 0), (1, 0), (1, 1), (0, 1)]]) * (size - 1.0), homography)[0]
+    homography[:2] -= corners.min(axis=0)[:, None] * homography[2]
+    canvas = np.ceil(np.ptp(corners, axis=0)).astype(int) + 1
+    shot = cv2.warpPerspective(pixels, homography, canvas, flags=cv2.INTER_CUBIC, borderValue=cv2.mean(pixels))
+    light = cv2.resize(rng.uniform(0.85, 1.1, (3, 3)).astype(np.float32), canvas, interpolation=cv2.INTER_CUBIC)
+    shot = cv2.GaussianBlur(cv2.LUT(shot, _another_exposure(rng)), (0, 0), rng.uniform(0.3, 0.8))
+    return _as_a_camera_stores_it(np.atleast_3d(shot) * light[..., None], seed), homography
+
+
+def _another_exposure(rng):
+    levels = rng.uniform(0.75, 1.15) * np.linspace(0, 1, 256) ** rng.uniform(0.85, 1.15)
+    return (255 * levels.clip(0, 1)).astype(np.uint8)
