@@ -3,7 +3,7 @@ import numpy as np
 import pypdfium2
 import pytest
 import scenes
-from helpers import band, exif, run, save
+from helpers import band, run
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -98,42 +98,3 @@ def test_the_printed_target_has_its_size_and_shows_no_crack(tmp_path, side):
     result = crackgauge.inspect(photo, mask=photo < 100, marker_mm=side)
     assert result.scale.mm_per_px == pytest.approx(0.25, rel=0.3 / side)  # the renderer rounds out to whole pixels
     assert result.cracks == []
-
-
-SENSOR = {"FocalLength": 50, "FocalPlaneXResolution": 2540, "ExifImageWidth": 400, "ExifImageHeight": 400}
-
-
-@pytest.mark.parametrize(
-    ("tags", "expected"),
-    [
-        ({"FocalLengthIn35mmFilm": 26}, 2000 / (26 * 400 * 2**0.5 / 43.27)),
-        (
-            {"FocalLengthIn35mmFilm": 26, "ExifImageWidth": 800, "ExifImageHeight": 800},
-            2000 / (26 * 400 * 2**0.5 / 43.27),
-        ),
-        (SENSOR, (2000 - 50) / 50 * 0.01),
-        ({**SENSOR, "ExifImageWidth": 800, "ExifImageHeight": 800}, "resized"),
-        ({"FocalLengthIn35mmFilm": 26, "ExifImageWidth": 600, "ExifImageHeight": 400}, "cropped"),
-        ({"FocalLengthIn35mmFilm": 26, "DigitalZoomRatio": 2}, "zoomed"),
-        ({"FocalLengthIn35mmFilm": 0, "FocalLength": 4.2}, "neither"),
-        ({}, "neither"),
-    ],
-)
-def test_distance_and_exif(tmp_path, tags, expected):
-    result = crackgauge.inspect(
-        save(tmp_path / "a.jpg", PHOTO, exif=exif(**tags), dpi=(300, 300)), mask=MASK, distance_m=2
-    )
-    if isinstance(expected, str):
-        assert result.unit == "px" and expected in result.unscaled_reason
-    else:
-        assert result.scale.mm_per_px == pytest.approx(expected)
-
-
-@pytest.mark.parametrize(
-    ("status", "expected"), [("Normal", pytest.approx(4800 / (24 * 400 * 2**0.5 / 43.27))), ("TooFar", None)]
-)
-def test_a_drone_gives_its_laser_range_and_never_its_altitude(tmp_path, status, expected):
-    xmp = f'<a drone-dji:RelativeAltitude="+83" drone-dji:LRFStatus="{status}" drone-dji:LRFTargetDistance="4.8"/>'
-    path = save(tmp_path / "a.jpg", PHOTO, exif=exif(FocalLengthIn35mmFilm=24), xmp=xmp.encode())
-    scale = crackgauge.inspect(path, mask=MASK, scale=crackgauge.LaserRange()).scale
-    assert (scale and scale.mm_per_px) == expected

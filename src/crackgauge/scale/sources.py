@@ -17,12 +17,12 @@ from crackgauge.photo.georeference import mm_per_step
 from crackgauge.photo.picture import Picture
 from crackgauge.results import Inspection, Point, Scale
 from crackgauge.scale import marker
+from crackgauge.scale.lens import focal_length
 from crackgauge.scale.mapping import PIXEL_SIZES_MM, Z_90, area_per_pixel, homography_between
 
 HAND_HELD = 0.10
 """A camera tilted by 10 degrees changes the scale by this much towards the edge of a phone's photo."""
 CLICK_ERROR_PX, MARKER_ERROR_PX = 1.0, 0.1
-FULL_FRAME_DIAGONAL_MM = 43.27
 _LARGEST = 1e8, PIXEL_SIZES_MM[1]  # of a length, and of a pixel
 
 
@@ -72,6 +72,14 @@ class ScaleSource(ABC):
         return PhotoScale(
             scale=Scale(source=source, mm_per_px=mm_per_px, uncertainty=uncertainty, homography=homography)
         )
+
+    def _from_afar(self, source: Any, photo: Picture, distance_m: float) -> PhotoScale:
+        focal = focal_length(photo.camera, photo.shape)
+        # A lens focused close stands further from its sensor than its focal length.
+        distance_mm = 1000 * distance_m - (photo.camera.focal_mm or 0)
+        if distance_mm <= 0:
+            raise ScaleUnavailableError("the distance is shorter than the lens's focal length")
+        return self._square_on(source, distance_mm / focal.px, focal.uncertainty)
 
     def _in_perspective(self, source: Any, corners: np.ndarray, size: Point, corner_error_px: float) -> Scale:
         homography = homography_between(corners, marker.SQUARE * size)
@@ -161,7 +169,7 @@ class Distance(ScaleSource):
     uncertainty: float = field(default=0.12, kw_only=True)
 
     def read(self, photo: Picture) -> PhotoScale:
-        return self._square_on("distance", _mm_per_px(photo, self.distance_m))
+        return self._from_afar("distance", photo, self.distance_m)
 
 
 @dataclass(frozen=True)
@@ -173,12 +181,12 @@ class LaserRange(ScaleSource):
     def read(self, photo: Picture) -> PhotoScale:
         if photo.camera.laser_range_m is None:
             raise ScaleUnavailableError("the photo records no valid laser range")
-        return self._square_on("laser-range", _mm_per_px(photo, photo.camera.laser_range_m))
+        return self._from_afar("laser-range", photo, photo.camera.laser_range_m)
 
 
 @dataclass(frozen=True)
 class Georeferenced(ScaleSource):
-    """A GeoTIFF's own pixel size on the ground, at its middle. It applies wherever no other source is given."""
+    """The pixel size on the ground at a map's middle. It applies wherever no other source is given."""
 
     otherwise: str = ""
     """The reason to give for a picture without a georeference."""
@@ -186,7 +194,7 @@ class Georeferenced(ScaleSource):
 
     def read(self, photo: Picture) -> PhotoScale:
         if not photo.georeference:
-            raise ScaleUnavailableError(self.otherwise)
+            raise ScaleUnavailableError(photo.georeference_fault or self.otherwise)
         homography = np.eye(3)
         homography[:2, :2] = mm_per_step(photo.georeference, np.array(photo.shape[::-1]) / 2)
         size, rows = math.sqrt(abs(np.linalg.det(homography))), homography.tolist()
@@ -212,32 +220,22 @@ def read_scale(source: ScaleSource | None, photo: Picture) -> PhotoScale:
     return found.model_copy(update={"source": repr(source) if source else None})
 
 
+def after_placing(earlier: PhotoScale, photo: Picture) -> PhotoScale:
+    """Once a photo's georeference may have changed. A scale from another source, or one taken back, stays so."""
+    if earlier.scale:
+        follows = earlier.scale.source == "georeference"
+    else:
+        follows = earlier.source is None or earlier.source.startswith(Georeferenced.__name__)
+    if not follows:
+        return earlier
+    new = read_scale(None, photo)
+    return earlier.model_copy(update={"scale": new.scale or earlier.scale, "reason": new.reason})
+
+
 def _require_inside(points: list[Point], photo: Picture) -> None:
     height, width = photo.shape
     if not all(-1 <= x <= width and -1 <= y <= height for x, y in points):
         raise ScaleUnavailableError(f"the scale's points lie outside the photo of {width} x {height} px")
-
-
-def _mm_per_px(photo: Picture, distance_m: float) -> float:
-    camera, sides = photo.camera, sorted(photo.shape)
-    recorded = sorted(camera.recorded_size or sides)
-    if not math.isclose(recorded[0] / recorded[1], sides[0] / sides[1], rel_tol=0.01):
-        raise ScaleUnavailableError("the photo was cropped after it was taken, so its EXIF focal length does not apply")
-    if (camera.digital_zoom or 1) > 1.01:
-        raise ScaleUnavailableError("the photo was zoomed digitally, which its EXIF focal length may not include")
-    if camera.focal_35mm:
-        focal_px = camera.focal_35mm * math.hypot(*sides) / FULL_FRAME_DIAGONAL_MM
-    elif not (camera.focal_mm and camera.sensor_px_per_mm):
-        raise ScaleUnavailableError("EXIF gives neither a 35 mm focal length nor the sensor's resolution")
-    elif camera.recorded_size is None or recorded != sides:
-        raise ScaleUnavailableError("the photo may have been resized, so the sensor resolution in EXIF does not apply")
-    else:
-        focal_px = camera.focal_mm * camera.sensor_px_per_mm
-    # A lens focused close stands further from its sensor than its focal length.
-    distance_mm = 1000 * distance_m - (camera.focal_mm or 0)
-    if distance_mm <= 0:
-        raise ScaleUnavailableError("the distance is shorter than the lens's focal length")
-    return distance_mm / focal_px
 
 
 def one_source(sources: list[ScaleSource], uncertainty: float | None = None) -> ScaleSource | None:
