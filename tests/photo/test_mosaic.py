@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 import rasterio
 import tifffile
-from helpers import band, geotiff, run, save, stored
+from helpers import band, geotiff, run, save, stored, textured
 from pyproj import Transformer
 
 import crackgauge
 from crackgauge.photo import mosaic, opening
+from crackgauge.photo.opening import open_photo
 
 PHOTO, MASK = band()
 DEGREE_NORTH, DEGREE_EAST = 111_412.3, 55_800.0  # metres at 60 degrees north, from the tables for WGS 84
@@ -129,3 +130,24 @@ def test_without_the_extra_the_error_names_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "rasterio", None)
     with pytest.raises(crackgauge.PhotoError, match=r"pip install .crackgauge\[geo\]"):
         crackgauge.inspect(path)
+
+
+GREY = textured(0)[0]
+
+
+@pytest.mark.parametrize(
+    ("values", "options"),
+    [
+        (255 - GREY, {"photometric": "miniswhite"}),
+        (65535 - GREY * np.uint16(257), {"photometric": "miniswhite"}),
+        (65535 - GREY * np.uint16(16), {"photometric": "miniswhite"}),
+        (4095 - GREY * np.uint16(16), {"photometric": "miniswhite", "nbits": 12}),
+        (1 - GREY / np.float32(255), {"photometric": "miniswhite"}),
+        (255 - GREY * np.float32(1), {"photometric": "miniswhite"}),
+        (15 - GREY // 16, {"photometric": "miniswhite", "nbits": 4}),
+        (GREY // 16, {"nbits": 4}),
+    ],
+)
+def test_a_geotiff_is_the_same_picture_however_it_stores_grey(tmp_path, values, options):
+    with open_photo(geotiff(tmp_path / "a.tif", values, **options)) as photo:
+        assert np.abs(photo.grey - GREY.astype(int)).max() <= (16 if options.get("nbits") == 4 else 1)

@@ -1,24 +1,27 @@
 """The one reader of masks: any usual encoding in, a boolean array that lies on the upright photo out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from crackgauge.errors import PhotoError
-from crackgauge.photo.read import Photo, exif_orientation, open_picture, turn_upright
+from crackgauge.photo.jpeg import require_whole_jpeg
+from crackgauge.photo.read import JPEG_FORMATS, Photo, exif_orientation, open_picture, turn_upright
 
 MAX_CLASSES = 8  # more levels than this are soft edges or JPEG noise, not classes
 BLACK_ON_WHITE = 0.9  # a mask this bright has its cracks drawn dark
+Channel = TypeVar("Channel", int, np.ndarray)
 
 
 def read_mask(path: Path, crack_level: int | None = None) -> np.ndarray:
     """Read a mask at its own size. `crack_level` names the crack's grey level where there are several classes."""
     try:
-        with open_picture(path) as image:
-            image.load()
+        with _loaded(path) as image:
             levels = _levels(image)
             if crack_level is not None:
                 mask = levels == crack_level
@@ -28,6 +31,34 @@ def read_mask(path: Path, crack_level: int | None = None) -> np.ndarray:
             return turn_upright(mask.view(np.uint8), exif_orientation(image)).view(bool)
     except PhotoError as error:
         raise PhotoError(f"mask {path.name}: {error}") from error
+
+
+def read_classes(path: Path) -> np.ndarray:
+    """A mask of several classes as their numbers: its palette's indices, its grey levels, or else `colour_code`s."""
+    try:
+        with _loaded(path) as image:
+            if image.mode in ("RGB", "RGBA"):
+                classes = colour_code(*np.moveaxis(np.asarray(image, np.int32), 2, 0)[:3])
+            else:
+                classes = np.atleast_3d(np.asarray(image))[..., 0].astype(np.int32)
+            return turn_upright(classes, exif_orientation(image))
+    except PhotoError as error:
+        raise PhotoError(f"mask {path.name}: {error}") from error
+
+
+def colour_code(red: Channel, green: Channel, blue: Channel) -> Channel:
+    """One number for a colour: a grey's level, and for any other one above all levels and indices."""
+    is_coloured = (red != green) | (green != blue)
+    return red + is_coloured * (1 << 24 | green << 16 | blue << 8)
+
+
+@contextmanager
+def _loaded(path: Path) -> Iterator[Image.Image]:
+    with open_picture(path) as image:
+        image.load()
+        if image.format in JPEG_FORMATS:
+            require_whole_jpeg(image, path.read_bytes())
+        yield image
 
 
 def _levels(image: Image.Image) -> np.ndarray:
@@ -114,7 +145,7 @@ def _resized(mask: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
 def read_probability(path: Path) -> np.ndarray:
     """Someone's prediction as uint8: 8 or 16 bits at full range, or floats from 0 to 1."""
     try:
-        with open_picture(path) as image:
+        with _loaded(path) as image:
             levels = _levels(image)
     except PhotoError as error:
         raise PhotoError(f"prediction {path}: {error}") from error

@@ -19,11 +19,13 @@ from rasterio.enums import ColorInterp, MaskFlags, Resampling
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.windows import Window as Box
 
-from crackgauge.errors import PhotoError
+from crackgauge.errors import PhotoError, ScaleUnavailableError
 from crackgauge.photo.camera import Camera
 from crackgauge.photo.levels import filled, to_rgb8, white_level
 from crackgauge.photo.masks import mask_rule
 from crackgauge.photo.read import Photo, read_photo
+from crackgauge.photo.side_files import georeference_of
+from crackgauge.photo.tiff import black_level
 from crackgauge.photo.tiling import Tile, Window, tiles
 from crackgauge.results import Georeference
 from crackgauge.storage.files import sha256_of
@@ -65,13 +67,18 @@ class Mosaic:
         file = self._file
         self.shape: tuple[int, int] = file.shape
         self.grey: WindowedGrey = WindowedGrey(self.shape, lambda window: self.window(window).grey)
-        # Without a coordinate system the transform's numbers have no unit, and the identity is what none reads as.
-        located = file.crs and tuple(map(abs, file.transform[:6])) != (1, 0, 0, 0, 1, 0)
-        self.georeference = Georeference(crs=file.crs.to_wkt(), transform=file.transform[:6]) if located else None
+        self.georeference: Georeference | None = None
+        self.georeference_fault = ""
+        try:
+            self.georeference = georeference_of(file, self.path)
+        except ScaleUnavailableError as error:
+            self.georeference_fault = str(error)
         named = [ColorInterp.red, ColorInterp.green, ColorInterp.blue]
         self._bands = [1, 2, 3] if file.count > 2 else [1]
         if set(named) <= set(file.colorinterp):
             self._bands = [file.colorinterp.index(colour) + 1 for colour in named]
+        self._white_is_zero = file.tags(ns="IMAGE_STRUCTURE").get("MINISWHITE") == "YES"
+        self._bits = int(file.tags(1, ns="IMAGE_STRUCTURE").get("NBITS", 8 * np.dtype(file.dtypes[0]).itemsize))
         self.overview_shrink = 2 ** max(math.ceil(math.log2(max(self.shape) / OVERVIEW_SIDE)), 0)
         self.tiles = tiles(self.shape, PIECE, MARGIN, ALIGN)
 
@@ -95,14 +102,30 @@ class Mosaic:
         return self.overview  # which the pieces have set
 
     @cached_property
-    def _white(self) -> float | None:
-        """One for all windows, from patches all over the picture."""
-        if self._file.dtypes[0] == "uint8":
-            return None
+    def _sample(self) -> np.ndarray:
+        """Stored values from all over the picture, so that all windows get the same black and white."""
         rows, columns = (np.linspace(0, max(side - 128, 0), 16, dtype=int) for side in self.shape)
         boxes = (Box(x, y, 128, 128) for y in rows for x in columns)
-        patches = (self._file.read(self._bands, window=box, masked=True).compressed() for box in boxes)
-        return white_level(np.concatenate(list(patches)))
+        return np.concatenate([self._file.read(self._bands, window=box, masked=True).compressed() for box in boxes])
+
+    @cached_property
+    def _black(self) -> float:
+        """Where white is zero."""
+        return black_level(self._sample, self._bits)
+
+    @cached_property
+    def _white(self) -> float:
+        return white_level(self._black - self._sample if self._white_is_zero else self._sample)
+
+    def _as_rgb8(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+        if self._white_is_zero:  # GDAL makes up a palette for some of these, but of 8 bits only
+            values = self._black - values
+        elif self._file.colorinterp[0] == ColorInterp.palette:
+            colours = self._file.colormap(1)
+            return to_rgb8(np.array([colours[index] for index in range(len(colours))], np.uint8)[values[..., 0]])
+        if self._bits < 8:
+            return to_rgb8(values.astype(np.uint16), 2**self._bits - 1)
+        return to_rgb8(values, None if values.dtype == np.uint8 else self._white)
 
     def recall_overview(self, stored: Path) -> None:
         with suppress(PhotoError):
@@ -113,14 +136,16 @@ class Mosaic:
 
     def as_photo(self) -> Photo:
         photo = self.window((slice(0, self.shape[0]), slice(0, self.shape[1])))
-        return replace(photo, path=self.path, sha256=self.sha256, georeference=self.georeference)
+        photo = replace(photo, georeference=self.georeference, georeference_fault=self.georeference_fault)
+        return replace(photo, path=self.path, sha256=self.sha256)
 
     def as_mask(self) -> WindowedGrey:
         """Its first band as a mask. The rule is taken from a grid of its pixels, with each window's extremes."""
 
         def read(window: Window) -> np.ndarray:
             with _decoding():
-                return self._file.read(1, window=Box.from_slices(*window))
+                values = self._file.read(1, window=Box.from_slices(*window))
+                return self._black - values if self._white_is_zero else values
 
         cores = (read(tile.core) for tile in self.tiles)
         rule = mask_rule(np.concatenate([[core.min(), core.max(), *core[::64, ::64].ravel()] for core in cores]))
@@ -132,10 +157,7 @@ class Mosaic:
         with self._lock, _decoding():
             values = np.empty((*size, len(self._bands)), file.dtypes[0])
             file.read(self._bands, window=box, out=values.transpose(2, 0, 1), resampling=Resampling.average)
-            if file.colorinterp[0] == ColorInterp.palette:
-                colours = file.colormap(1)
-                values = np.array([colours[index] for index in range(len(colours))], np.uint8)[values[..., 0]]
-            pixels, blank = to_rgb8(values, self._white)
+            pixels, blank = self._as_rgb8(values)
             if (gaps := self._gaps(values, box)) is not None and gaps.any():
                 blank = gaps if blank is None else gaps | blank
         return Photo(pixels if blank is None else filled(pixels, blank), blank=blank)

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crackgauge.errors import PhotoError, needing
+from crackgauge.errors import PhotoError, ScaleUnavailableError, needing
 from crackgauge.photo.picture import Picture
-from crackgauge.photo.read import LONGEST_SIDE, MAX_PIXELS, PhotoSource, open_picture, read_bytes, read_photo
+from crackgauge.photo.read import LONGEST_SIDE, MAX_PIXELS, Photo, PhotoSource, open_picture, read_bytes, read_photo
+from crackgauge.photo.side_files import georeference_beside, turned_upright
 from crackgauge.photo.tiff import SIGNATURES, tiff_header
 
 if TYPE_CHECKING:
@@ -21,11 +23,21 @@ MAX_MOSAIC_PIXELS = 20_000_000_000
 
 @contextmanager
 def open_photo(source: PhotoSource) -> Iterator[Picture]:
-    if not isinstance(source, str | os.PathLike) or not (shape := _mosaic_shape(Path(source))):
+    if not isinstance(source, str | os.PathLike):
         yield read_photo(source)
-        return
-    with closing(open_mosaic(Path(source))) as mosaic:
-        yield mosaic.as_photo() if shape[0] * shape[1] <= WHOLE_PIXELS and max(shape) <= LONGEST_SIDE else mosaic
+    elif not (shape := _mosaic_shape(path := Path(source))):
+        yield _placed(read_photo(path), path)
+    else:
+        with closing(open_mosaic(path)) as mosaic:
+            yield mosaic.as_photo() if shape[0] * shape[1] <= WHOLE_PIXELS and max(shape) <= LONGEST_SIDE else mosaic
+
+
+def _placed(photo: Photo, path: Path) -> Photo:
+    try:
+        stored = georeference_beside(path)
+    except ScaleUnavailableError as error:
+        return replace(photo, georeference_fault=str(error))
+    return replace(photo, georeference=turned_upright(stored, photo.orientation, photo.shape)) if stored else photo
 
 
 def open_mosaic(path: Path) -> "Mosaic":

@@ -39,6 +39,10 @@ class Picture(Protocol):
     def georeference(self) -> Georeference | None: ...
 
     @property
+    def georeference_fault(self) -> str:
+        """Why one that it seems to have is not used."""
+
+    @property
     def grey(self) -> Grey: ...
 
     @property

@@ -16,6 +16,7 @@ from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 from crackgauge.errors import PhotoError, needing
 from crackgauge.photo.camera import Camera
 from crackgauge.photo.deep import decode_deep
+from crackgauge.photo.jpeg import require_whole_jpeg
 from crackgauge.photo.levels import filled, to_rgb8
 from crackgauge.photo.tiff import SIGNATURES, deep_values, tiff_header
 from crackgauge.photo.tiling import Tile, Window
@@ -42,6 +43,7 @@ PICTURE_SUFFIXES = frozenset(
 )
 MAX_PIXELS = 300_000_000
 LONGEST_SIDE = 32_000  # OpenCV's sampling stops at 32,767
+JPEG_FORMATS = "JPEG", "MPO"
 _FORMATS = "JPEG", "PNG", "TIFF", "WEBP", "BMP"  # Pillow knows many more, and hands some of them to other programs
 _HEIC_BRANDS = b"heic", b"heix", b"heim", b"heis", b"hevc", b"mif1", b"msf1"
 _AS_STORED = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
@@ -66,6 +68,7 @@ class Photo:
     blank: np.ndarray | None = None
     """Where it is transparent or has no data; those pixels are filled in."""
     georeference: Georeference | None = None
+    georeference_fault: str = ""
     is_mosaic = False
     overview_shrink = 1
 
@@ -191,11 +194,15 @@ def _read_file(path: Path) -> Photo:
     """Pillow keeps only the high byte of 16-bit colour, and takes twice as long over a JPEG; OpenCV decodes those."""
     with open_picture(path) as image:
         values = None
-        if image.format in ("JPEG", "MPO") and image.mode != "CMYK":
-            values = cv2.imdecode(np.fromfile(path, np.uint8), _AS_STORED)
+        if image.format in JPEG_FORMATS:
+            content = path.read_bytes()
+            values = None if image.mode == "CMYK" else cv2.imdecode(np.frombuffer(content, np.uint8), _AS_STORED)
+            require_whole_jpeg(image, content, values)
         elif image.format == "PNG" and image.mode.startswith("RGB") and ";16" in str(image.tile):
             values = decode_deep(path)
         values = _decode(image) if values is None else values  # of a damaged file, Pillow names the cause
+        if image.format == "PNG" and not values[-1].any() and decode_deep(path) is None:
+            raise PhotoError("cannot be read: the PNG is cut short")  # Pillow leaves the missing rows black
         return _upright_photo(values, exif_orientation(image), Camera.of(image))
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from crackgauge.errors import PhotoError, needing
 from crackgauge.photo.deep import decode_deep
+from crackgauge.photo.levels import white_level
 
 SIGNATURES = b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"
 _GDAL_TAGS = 33550, 33922, 34264, 34735, 42113  # pixel size, tie points, transform, geo keys, no-data value
@@ -70,5 +71,10 @@ def deep_values(path: Path) -> tuple[np.ndarray, bool]:
                 import imagecodecs  # noqa: F401
         values = np.moveaxis(page.asarray(), 0, -1) if page.axes.startswith("S") else np.atleast_3d(page.asarray())
         if page.photometric == _WHITE_IS_ZERO:
-            values[..., 0] = (1 if values.dtype.kind == "f" else 2**page.bitspersample - 1) - values[..., 0]
+            values[..., 0] = black_level(values[..., 0], page.bitspersample) - values[..., 0]
         return values[..., :4], False
+
+
+def black_level(values: np.ndarray, bits: int) -> float:
+    """Of a TIFF whose white is zero. Floats have no largest value, so theirs is told from a sample."""
+    return white_level(values) if values.dtype.kind == "f" else 2 ** (bits - (values.dtype.kind == "i")) - 1
