@@ -111,7 +111,6 @@ def test_annotation_formats(tmp_path, write, content):
 @pytest.mark.parametrize(
     ("write", "content", "cause"),
     [
-        (labelme, {"label": "Riss", "points": CORNERS}, "Riss"),
         (labelme, {"label": "crack", "points": CORNERS[::2], "shape_type": "rectangle"}, "rectangle"),
         (coco, [], "boxes"),
         (yolo, "1 0.5 0.5 0.2 0.2", "boxes"),

@@ -34,6 +34,7 @@ def test_counts_equal_their_definitions(seed):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_the_edge_protocol_agrees_with_pyedgeeval(seed):
+    pytest.importorskip("pyEdgeEval")
     from pyEdgeEval.common.binary_label import evaluate_boundaries_threshold
     from pyEdgeEval.preprocess import fast_nms
 
@@ -113,3 +114,19 @@ def test_wrong_calls(predicted_set, options, cause):
     (predicted_set / "guess/2_pre.png").unlink()
     done = run("evaluate", "--data", predicted_set, "--predictions", predicted_set / "guess", *options)
     assert done.exit_code == 2 and cause in done.stderr
+
+
+@pytest.mark.parametrize("export", ["coco", "labelme"])
+def test_a_survey_is_scored_by_its_masks_and_never_by_its_exported_photos(tmp_path, export):
+    labelled_set(tmp_path, 2)
+    survey = tmp_path / "survey"
+    run("inspect", tmp_path / "images", "-o", survey, "--masks", tmp_path / "masks", "--export", "coco,labelme")
+    assert json.loads(run("evaluate", "--data", survey / export, "--predictions", survey, "--json").stdout)["f1"] == 1
+
+
+@pytest.mark.parametrize("side", [96, 48])
+def test_copies_of_the_photos_are_no_predictions(predicted_set, side):
+    for seed in range(4):
+        save(predicted_set / "copies" / f"{seed}.jpg", cv2.resize(textured(seed)[0], (side, side)))
+    done = run("evaluate", "--data", predicted_set, "--predictions", predicted_set / "copies")
+    assert done.exit_code == 2 and "the photo itself" in done.stderr

@@ -12,6 +12,11 @@ from crackgauge.cli.console import err, one_line_errors, out, printable, progres
 from crackgauge.cli.options import Data, Method, Model
 from crackgauge.errors import UsageError
 
+CrackClass = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="A class of the labels that counts as crack. May be repeated.", show_default="by name"),
+]
+
 
 def evaluate(
     data: Data,
@@ -19,6 +24,7 @@ def evaluate(
         str | None,
         Option(metavar="NAME", help="train, val, test or all.", show_default="test if there is one, else all"),
     ] = None,
+    crack_class: CrackClass = None,
     method: Method = None,
     model: Model = None,
     predictions: Annotated[Path | None, Option(metavar="DIR", help="Score these pictures; detect nothing.")] = None,
@@ -41,7 +47,7 @@ def evaluate(
             raise UsageError("--threshold must be from 0 to below 1, and --tolerance 0 or more")
         if predictions and (method or model or reported):
             raise UsageError("--predictions takes the place of detection; give no --method, --model or --reported")
-        dataset = open_dataset(data)
+        dataset = open_dataset(data, crack_class or ())
         split = split or ("test" if "test" in dataset.splits else "all")
         samples = dataset.split(split)
         if dataset.unlabelled:
@@ -70,6 +76,7 @@ def evaluate(
     if as_json:
         echo(json.dumps(scores))
         return
-    out.print(f"{len(samples)} images; layout: {dataset.layout}; split: {split}")
+    classes = f"; taken as cracks: {', '.join(dataset.classes)}" * bool(dataset.classes)
+    out.print(printable(f"{len(samples)} images; layout: {dataset.layout}; split: {split}{classes}"))
     for key, (name, definition) in (flags.DEFINITIONS if dataset.tiles else DEFINITIONS).items():
         out.print(f"{name:10}{scores[key]:.4f}  {definition.format(threshold=threshold, tolerance=tolerance)}")

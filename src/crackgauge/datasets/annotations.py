@@ -1,16 +1,18 @@
 """Labels that are not pictures: LabelMe shapes, COCO polygons and run lengths, YOLO polygons, CFD's MATLAB files."""
 
+import base64
+import io
 import json
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from crackgauge.datasets.samples import LabelReader
 from crackgauge.errors import DatasetError, PhotoError
@@ -18,10 +20,6 @@ from crackgauge.errors import DatasetError, PhotoError
 LINE_WIDTH = 3  # of a crack drawn as a line, which has no width of its own
 _SHIFT = 4  # OpenCV draws at sixteenths of a pixel
 _BOXES = "boxes are not pixel labels; cracks need polygons, lines or masks"
-
-
-def is_crack(class_name: str) -> bool:
-    return bool(re.search("crack", class_name, re.I)) and not re.match(r"(no|non|not|un)[ _-]?crack", class_name, re.I)
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -41,12 +39,13 @@ def _label_file(path: Path) -> Iterator[None]:
         raise PhotoError(f"label {path.name}: {cause}") from error
 
 
-def _crack_classes(names: Mapping[int, str], path: Path) -> frozenset[int]:
-    """The classes that are named as cracks; a lone class counts whatever its name."""
-    cracks = frozenset(number for number, name in names.items() if is_crack(name) or len(names) == 1)
-    if not cracks:
-        raise DatasetError(f"{path}: none of the classes {', '.join(names.values())} has 'crack' in its name")
-    return cracks
+@contextmanager
+def _whole(kind: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise DatasetError(f"{path} is not a whole {kind} file: {cause}") from error
 
 
 def _draw(mask: np.ndarray, points: Iterable[Any], closed: bool = True) -> None:
@@ -58,36 +57,57 @@ def _draw(mask: np.ndarray, points: Iterable[Any], closed: bool = True) -> None:
         cv2.polylines(mask, [fixed], False, 1, LINE_WIDTH - 1, shift=_SHIFT)
 
 
-def labelme_mask(path: Path, shape: tuple[int, int]) -> np.ndarray:
+def labelme_classes(path: Path, content: Mapping[str, Any]) -> set[str]:
+    with _whole("LabelMe", path):
+        return {str(item["label"]) for item in content["shapes"]}
+
+
+def labelme_mask(path: Path, cracks: Collection[str], shape: tuple[int, int]) -> np.ndarray:
     content = read_json(path)
     with _label_file(path):
         mask = np.zeros((content.get("imageHeight") or shape[0], content.get("imageWidth") or shape[1]), np.uint8)
-        cracks = [item for item in content["shapes"] if is_crack(item["label"])]
-        if content["shapes"] and not cracks:
-            names = ", ".join(sorted({item["label"] for item in content["shapes"]}))
-            raise PhotoError(f"none of its classes ({names}) has 'crack' in its name")
-        for item in cracks:
-            kind = item.get("shape_type") or "polygon"
-            if kind not in ("polygon", "line", "linestrip"):
-                raise PhotoError(f"a crack is drawn as a {kind}; only polygons and lines are read")
-            _draw(mask, item["points"], closed=kind == "polygon")
+        for item in (item for item in content["shapes"] if str(item["label"]) in cracks):
+            match item.get("shape_type") or "polygon":
+                case "polygon":
+                    _draw(mask, item["points"])
+                case "line" | "linestrip":
+                    _draw(mask, item["points"], closed=False)
+                case "mask":
+                    _paste(mask, item["mask"], np.min(item["points"], axis=0))
+                case kind:
+                    raise PhotoError(f"a crack is drawn as a {kind}; only polygons, lines and masks are read")
         return mask.view(bool)
 
 
-def coco_labels(path: Path, content: Mapping[str, Any]) -> list[tuple[str, LabelReader]]:
+def _paste(mask: np.ndarray, png_in_base64: str, corner: np.ndarray) -> None:
+    """LabelMe stores a painted shape as a picture of its box, which may have been dragged over the photo's edge."""
+    with Image.open(io.BytesIO(base64.b64decode(png_in_base64)), formats=["PNG"]) as painted:
+        rows, columns = np.asarray(painted.convert("L")).nonzero()
+    rows, columns = rows + int(corner[1]), columns + int(corner[0])
+    inside = (rows >= 0) & (rows < mask.shape[0]) & (columns >= 0) & (columns < mask.shape[1])
+    mask[rows[inside], columns[inside]] = 1
+
+
+def coco_classes(path: Path, content: Mapping[str, Any]) -> set[str]:
+    """Without the heading that Roboflow lists above the classes, unless it is used itself."""
+    with _whole("COCO", path):
+        categories, used = content["categories"], {each["category_id"] for each in content["annotations"]}
+        headings = {each.get("supercategory") for each in categories if each.get("supercategory") != each["name"]}
+        return {str(each["name"]) for each in categories if each["id"] in used or each["name"] not in headings}
+
+
+def coco_labels(path: Path, content: Mapping[str, Any], cracks: Collection[str]) -> list[tuple[str, LabelReader]]:
     """Each picture's file name, and the reader of its label."""
-    try:
-        cracks = _crack_classes({category["id"]: category["name"] for category in content["categories"]}, path)
+    with _whole("COCO", path):
+        numbers = {category["id"] for category in content["categories"] if str(category["name"]) in cracks}
         outlines = defaultdict(list)
         for annotation in content["annotations"]:
-            if annotation["category_id"] in cracks:
+            if annotation["category_id"] in numbers:
                 outlines[annotation["image_id"]].append(annotation.get("segmentation"))
         return [
             (image["file_name"], partial(_coco_mask, path, outlines[image["id"]], (image["height"], image["width"])))
             for image in content["images"]
         ]
-    except KeyError as error:
-        raise DatasetError(f"{path} is not a whole COCO file: it lacks {error}") from error
 
 
 def _coco_mask(path: Path, outlines: list[Any], size: tuple[int, int], shape: tuple[int, int]) -> np.ndarray:
@@ -103,10 +123,12 @@ def _coco_mask(path: Path, outlines: list[Any], size: tuple[int, int], shape: tu
         return mask
 
 
-@lru_cache(maxsize=1)
-def _yolo_names(path: Path, modified: int) -> dict[int, str]:
+def yolo_classes(root: Path) -> dict[int, str]:
+    """From the set's YAML file; none where there is no such file."""
     import yaml
 
+    if not (path := next(root.glob("*.y*ml"), None)):
+        return {}
     try:
         names = yaml.safe_load(path.read_bytes())["names"]
     except (yaml.YAMLError, KeyError, TypeError) as error:
@@ -114,13 +136,8 @@ def _yolo_names(path: Path, modified: int) -> dict[int, str]:
     return {number: str(name) for number, name in (names.items() if isinstance(names, dict) else enumerate(names))}
 
 
-def yolo_crack_classes(root: Path) -> frozenset[int] | None:
-    """From the set's YAML file; None where there is none."""
-    path = next(root.glob("*.y*ml"), None)
-    return _crack_classes(_yolo_names(path, path.stat().st_mtime_ns), path) if path else None
-
-
-def yolo_mask(path: Path, cracks: frozenset[int] | None, shape: tuple[int, int]) -> np.ndarray:
+def yolo_mask(path: Path, cracks: Collection[int] | None, shape: tuple[int, int]) -> np.ndarray:
+    """`cracks` is None where the classes have no names."""
     with _label_file(path):
         mask = np.zeros(shape, np.uint8)
         for kind, *numbers in filter(None, map(str.split, path.read_text("utf-8-sig").splitlines())):

@@ -30,6 +30,8 @@ class Audit:
 def audit(dataset: Dataset, labelled: bool = True) -> Audit:
     """Read every picture and label once. Where the set is not `labelled`, an empty mask is no finding."""
     found, thumbnails = Audit(), []
+    for name in dataset.classes:
+        found.note("classes taken as cracks", name)
     for path in dataset.unlabelled:
         found.note("pictures without a mask, left out", path)
     for path in dataset.orphans:

@@ -1,12 +1,15 @@
 """Recognising how a folder of labelled pictures is laid out, and pairing each picture with its label."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from crackgauge.datasets import annotations, tiles
+import numpy as np
+
+from crackgauge.datasets import annotations, class_masks, tiles
+from crackgauge.datasets.classes import crack_classes
 from crackgauge.datasets.samples import SPLIT_NAMES, Dataset, LabelReader, Sample, no_crack, shuffled
 from crackgauge.errors import DatasetError
 from crackgauge.photo.masks import read_mask
@@ -24,6 +27,8 @@ class Layout:
     images: str
     labels: str
     label_suffixes: frozenset[str] = PICTURE_SUFFIXES
+    label_names: str = "*"
+    """Tells the labels from the pictures where the two share a folder and perhaps a suffix."""
     source: str = COPY_OR_CROP
     """A pattern for a picture's name whose first matching group is its source photo."""
     affixes: str = r"[_-](mask|gt|lab|label)$"
@@ -32,10 +37,15 @@ class Layout:
     """Where the paper gives the sizes of its split but no list: we draw our own, the same everywhere."""
     size: tuple[int, int] | None = None
     """Only pictures of this size belong to the paper's set; the others are in no split."""
+    class_masks: bool = False
+    """The masks hold class numbers, which a file beside them may name."""
+    split_lists: str | None = None
+    """A folder with a text file for each split, which lists its pictures."""
 
 
 _PNG, _TXT, _MAT = frozenset({".png"}), frozenset({".txt"}), frozenset({".mat"})
 _AEL = partial(Layout, "AEL", affixes=r"^im_|or$", source=r"(.+\d)[ab]?(?:or)?", test_share=11 / 58)
+_VOC = partial(Layout, "VOC", "jpegimages", label_suffixes=_PNG, class_masks=True, split_lists="imagesets/segmentation")
 LAYOUTS = [
     Layout("Crack500", "{}crop", "{}crop", _PNG, source=r"(.+)_\d+_\d+"),
     Layout("CFD", "image", "groundtruth", _MAT, test_share=23 / 118),
@@ -53,25 +63,38 @@ LAYOUTS = [
     Layout("YOLO", "images", "labels", _TXT),
     Layout("YOLO", "{}/images", "{}/labels", _TXT),
     Layout("images and masks", "images", "labels"),
+    _VOC(labels="segmentationclass"),
+    _VOC(labels="segmentationclasspng"),
+    Layout("Roboflow masks", "{}", "{}", _PNG, class_masks=True, label_names="*_mask.png"),
     Layout("pictures with NumPy masks", "", "", frozenset({".npy"})),
 ]
 
 
-def open_dataset(root: Path) -> Dataset:
-    """Read a folder in any layout of `LAYOUTS`, with COCO or LabelMe files, or of tiles. Nothing is decoded yet."""
+def open_dataset(root: Path, classes: Collection[str] = ()) -> Dataset:
+    """Read a folder in any layout of `LAYOUTS`, with COCO or LabelMe files, or of tiles. Nothing is decoded yet.
+
+    `classes` are those that count as cracks, where their names do not tell.
+    """
     if not root.is_dir():
         raise DatasetError(f"{root} is not a folder")
-    for layout in LAYOUTS:
-        if (dataset := _read_folders(root, layout)).samples:
-            return _with_paper_split(dataset, layout) if layout.test_share else dataset
-    if (dataset := _read_json_labels(root)).samples:
-        return dataset
-    if (dataset := _read_tiles(root)).samples:
-        return dataset
-    raise DatasetError(
-        f"found no labelled pictures in {root}: it needs images/ and masks/ with the same file names,"
-        " LabelMe, COCO or YOLO labels, tiles in cracked/ and sound/, or a published layout"
-    )
+    dataset = next((each for each in _readings(root, classes) if each.samples), None)
+    if dataset is None:
+        raise DatasetError(
+            f"found no labelled pictures in {root}: it needs images/ and masks/ with the same file names,"
+            " LabelMe, COCO, YOLO, VOC or Roboflow labels, tiles in cracked/ and sound/, or a published layout"
+        )
+    if classes and not dataset.classes:
+        raise DatasetError(f"the labels in {root} have no classes to choose from")
+    return dataset
+
+
+def _readings(root: Path, classes: Collection[str]) -> Iterator[Dataset]:
+    for folder in (root, *root.glob("VOC[0-9]*/"), *root.glob("VOCdevkit/VOC[0-9]*/")):
+        for layout in LAYOUTS:
+            dataset = _read_folders(folder, layout, classes)
+            yield _with_paper_split(dataset, layout) if layout.test_share else dataset
+    yield _read_json_labels(root, classes)
+    yield _read_tiles(root)
 
 
 def open_sound_pictures(root: Path) -> Dataset:
@@ -115,22 +138,28 @@ def _folder_pairs(root: Path, layout: Layout) -> Iterator[tuple[Path, Path, str 
             yield images, labels, SPLIT_NAMES.get(spelling)
 
 
-def _read_folders(root: Path, layout: Layout) -> Dataset:
+def _read_folders(root: Path, layout: Layout, classes: Collection[str]) -> Dataset:
     def key(path: Path, folder: Path) -> Path:
         return path.parent.relative_to(folder) / re.sub(layout.affixes, "", path.stem.lower())
 
-    dataset = Dataset(layout.name)
+    dataset, listed = Dataset(layout.name), _listed_splits(root, layout)
     for images, labels, split in _folder_pairs(root, layout):
-        files = [path for path in sorted(labels.rglob("*")) if path.suffix.lower() in layout.label_suffixes]
+        files = [
+            path for path in sorted(labels.rglob(layout.label_names)) if path.suffix.lower() in layout.label_suffixes
+        ]
         files = [path for path in files if not path.name.startswith("._") and path.name != "classes.txt"]
+        if not files:
+            dataset.unlabelled += _pictures(images)
+            continue
         by_key, not_pictures = {key(path, labels): path for path in files}, set(files)
         if len(by_key) < len(files):
             twin = next(path for path in files if by_key[key(path, labels)] != path)
             raise DatasetError(f"{twin} and {by_key[key(twin, labels)].name} are labels of the same picture")
-        unused = dict(by_key)
+        unused, (read, dataset.classes) = dict(by_key), _label_reader(root, labels, layout, classes)
         for image in (path for path in _pictures(images) if path not in not_pictures):
             if label := by_key.get(key(image, images)):
-                dataset.samples.append(_sample(image, images, _label_reader(label, root), layout.source, split))
+                reader = partial(read, label)
+                dataset.samples.append(_sample(image, images, reader, layout.source, split or listed.get(image.stem)))
                 unused.pop(key(image, images), None)
             else:
                 dataset.unlabelled.append(image)
@@ -138,17 +167,42 @@ def _read_folders(root: Path, layout: Layout) -> Dataset:
     return dataset
 
 
-def _label_reader(path: Path, root: Path) -> LabelReader:
+def _listed_splits(root: Path, layout: Layout) -> dict[str, str]:
+    """For each picture's name without its suffix."""
+    folder = _folder(root, layout.split_lists) if layout.split_lists else None
+    lists = {path: SPLIT_NAMES.get(path.stem.lower()) for path in sorted(folder.glob("*.txt"))} if folder else {}
+    return {
+        Path(line.strip()).name: split
+        for path, split in lists.items()
+        if split
+        for line in path.read_text("utf-8-sig", "replace").splitlines()
+    }
+
+
+def _label_reader(
+    root: Path, labels: Path, layout: Layout, chosen: Collection[str]
+) -> tuple[Callable[[Path, tuple[int, int]], np.ndarray], list[str]]:
+    """The reader of a folder's label files, and the names of the classes that it takes as cracks."""
+    if layout.class_masks:
+        legend = class_masks.Legend.of([labels, root], chosen)
+        return lambda path, shape: legend.read(path), legend.cracks
+    if layout.label_suffixes == _TXT:
+        names = annotations.yolo_classes(root) or {int(name): name for name in chosen if name.isdecimal()}
+        cracks = crack_classes(names.values(), chosen, root) if names else []
+        numbers = {number for number, name in names.items() if name in cracks} if names else None
+        return lambda path, shape: annotations.yolo_mask(path, numbers, shape), cracks
+    return lambda path, shape: _plain_label(path), []
+
+
+def _plain_label(path: Path) -> np.ndarray:
     match path.suffix.lower():
-        case ".txt":
-            return partial(annotations.yolo_mask, path, annotations.yolo_crack_classes(root))
         case ".mat":
-            return lambda shape: annotations.cfd_mask(path)
+            return annotations.cfd_mask(path)
         case ".npy":
-            return lambda shape: annotations.stacked_mask(path)
+            return annotations.stacked_mask(path)
     # UAV75 shares DeepCrack's folders, and marks formwork lines in a second grey.
     uav75 = path.parent.name.endswith("_lab") and re.fullmatch(r"DSC00\d{3}[a-z]?\.png", path.name)
-    return lambda shape: read_mask(path, 255 if uav75 else None)
+    return read_mask(path, 255 if uav75 else None)
 
 
 def _with_paper_split(dataset: Dataset, layout: Layout) -> Dataset:
@@ -162,7 +216,7 @@ def _with_paper_split(dataset: Dataset, layout: Layout) -> Dataset:
     return replace(dataset, samples=[replace(sample, split=splits.get(sample.source)) for sample in dataset.samples])
 
 
-def _read_json_labels(root: Path) -> Dataset:
+def _read_json_labels(root: Path, classes: Collection[str]) -> Dataset:
     dataset, pictures = Dataset("LabelMe"), _pictures(root)
     by_stem: dict[str, list[Path]] = {}
     for picture in pictures:
@@ -178,17 +232,24 @@ def _read_json_labels(root: Path) -> Dataset:
         else:
             dataset.orphans.append(file)
 
+    labelme, coco, names = {}, {}, set[str]()
     for file in sorted(path for path in root.rglob("*") if path.suffix.lower() == ".json" and path.name[:2] != "._"):
         content = annotations.read_json(file)
-        if "shapes" in content:
-            name = file.name if file.stem in by_stem else str(content.get("imagePath"))
-            add(file, name, partial(annotations.labelme_mask, file), None)
+        if "shapes" in content:  # it may hold its whole picture, so it is not kept
+            labelme[file] = file.name if file.stem in by_stem else str(content.get("imagePath"))
+            names |= annotations.labelme_classes(file, content)
         elif "annotations" in content and "images" in content:
-            dataset.layout = "COCO"
-            words = re.findall("[a-z]+", file.stem.lower())
-            split = next((SPLIT_NAMES[word] for word in words if word in SPLIT_NAMES), None)
-            for name, label in annotations.coco_labels(file, content):
-                add(file, name, label, split)
+            coco[file] = content
+            names |= annotations.coco_classes(file, content)
+    # The classes are those of the whole set, so a picture that shows only others is free of cracks.
+    dataset.classes = crack_classes(names, classes, root) if names else []
+    for file, name in labelme.items():
+        add(file, name, partial(annotations.labelme_mask, file, dataset.classes), None)
+    for file, content in coco.items():
+        dataset.layout, words = "COCO", re.findall("[a-z]+", file.stem.lower())
+        split = next((SPLIT_NAMES[word] for word in words if word in SPLIT_NAMES), None)
+        for name, label in annotations.coco_labels(file, content, dataset.classes):
+            add(file, name, label, split)
     labelled = {sample.image for sample in dataset.samples}
     dataset.unlabelled = [picture for picture in pictures if picture not in labelled]
     return dataset

@@ -45,6 +45,8 @@ class Dataset:
     """Labels without a picture."""
     tiles: bool = False
     """The labels say only whether a picture is cracked: each is all true or all false."""
+    classes: list[str] = field(default_factory=list)
+    """Those that were taken as cracks, where the labels have named classes."""
 
     @property
     def splits(self) -> list[str]:

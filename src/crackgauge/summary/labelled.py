@@ -35,6 +35,8 @@ def labelled_photos(
     """Copies each photo to a folder `below` the export, under its number and name. Why one is left out is remarked."""
     names = {entry.name for entry in chosen}
     photos = [(number, entry) for number, entry, _ in inspected(contents.entries) if entry.name in names]
+    if not photos:
+        raise UsageError("it holds copies of the inspected photos, and the survey has none")
     away = [entry.name for _, entry in photos if not contents.photo_file(entry.name)]
     if away and (len(away) == len(photos) or (contents.folder / export.name).exists()):
         raise UsageError(f"it holds copies of the photos, and {len(away)} are not at hand, such as {away[0]}")
@@ -52,13 +54,23 @@ def labelled_photos(
             return f"{entry.name} is left out: {error}"
         return Labelled(number, entry, result, image)
 
+    left_out = []
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         for start in range(0, len(photos), 4 * _AT_ONCE):
             for each in pool.map(lambda photo: copied(*photo), photos[start : start + 4 * _AT_ONCE]):
                 if isinstance(each, str):
-                    remarks.append(each)
+                    left_out.append(each)
                 else:
                     yield each
+    if len(left_out) == len(photos):
+        raise UsageError(f"it would hold no photo: {left_out[0]}")
+    remarks += left_out
+
+
+def original_stem(copy: Path) -> str | None:
+    """Of the photo that an export holds this copy of; None for any other file."""
+    exported = any((folder / OWN_FOLDER).is_file() for folder in copy.parents[:2])
+    return copy.stem.partition("-")[2] if exported else None
 
 
 def _clean_copy(path: Path | None, result: Inspection) -> bytes:

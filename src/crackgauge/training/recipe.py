@@ -2,8 +2,9 @@
 
 import re
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 
@@ -32,6 +33,8 @@ class Source(_Strict):
     masks: Literal["complete", "incomplete", "sound", "model-labelled"] = "complete"
     """Beside "incomplete" masks, what the starting model takes for a crack is ignored. "sound" pictures have neither
     masks nor cracks. "model-labelled" ones have no masks, and the starting model draws them."""
+    crack_classes: tuple[str, ...] = ()
+    """The classes of its labels that count as cracks, where their names do not tell."""
     mined: float = Field(0, ge=0, le=1)
     """The share of its crops that is placed on the starting model's false alarms."""
     hold_out: str | None = None
@@ -129,6 +132,13 @@ class Recipe(_Strict):
     """The finished light network computes in 8-bit integers, and is validated so."""
     seed: int = Field(0, ge=0)
 
+    def with_crack_classes(self, classes: Sequence[str]) -> Self:
+        """For each source that names none itself."""
+        sources = tuple(
+            each.model_copy(update={"crack_classes": each.crack_classes or tuple(classes)}) for each in self.sources
+        )
+        return self.model_copy(update={"sources": sources})
+
     @property
     def classifies(self) -> bool:
         return self.method == "cin-kmeans"
@@ -169,6 +179,6 @@ def _place(keys: tuple[int | str, ...], text: str) -> str:
     return (f"line {lines[0]}, " if len(lines) == 1 else "") + ".".join(map(str, keys))
 
 
-def default_recipe(data: Path) -> Recipe:
+def default_recipe(data: Path, crack_classes: Sequence[str] = ()) -> Recipe:
     """Fine-tuning of the shipped model that can learn from these labels."""
-    return read_recipe("fine-tune-cin" if open_dataset(data).tiles else "fine-tune")
+    return read_recipe("fine-tune-cin" if open_dataset(data, crack_classes).tiles else "fine-tune")

@@ -69,7 +69,8 @@ def _some(samples: list[Sample], count: int | None) -> list[Sample]:
 
 
 def open_source(source: Source, data: Path) -> Dataset:
-    dataset = (open_dataset if source.has_masks else open_sound_pictures)(data / source.path)
+    folder = data / source.path
+    dataset = open_dataset(folder, source.crack_classes) if source.has_masks else open_sound_pictures(folder)
     samples = dataset.samples
     if pattern := source.source_photo:
         samples = [
