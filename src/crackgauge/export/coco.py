@@ -1,13 +1,14 @@
-"""COCO: one annotation for each crack, as a run-length mask."""
+"""COCO: one annotation for each crack, as polygons."""
 
 import json
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
-from pycocotools import mask as coco
 
 from crackgauge.render.mask import patch
+from crackgauge.render.polygons import polygons_of
 from crackgauge.results import Crack, PhotoInfo
 from crackgauge.summary.entries import Contents
 from crackgauge.summary.labelled import ORIGIN, labelled_photos
@@ -30,22 +31,21 @@ def write(contents: Contents, path: Path) -> list[str]:
         "images": images,
         "annotations": annotations,
     }
-    (path / "annotations.coco.json").write_text(json.dumps(dataset), "ascii")
+    (path / "annotations.coco.json").write_text(json.dumps(dataset, separators=(",", ":")), "ascii")
     return remarks
 
 
 def _outline(crack: Crack, photo: PhotoInfo) -> dict[str, Any]:
-    """From the crack's pixels alone: a whole mask for each crack would cost the photo's area."""
-    places = []
-    for segment in crack.segments:
-        (left, top), mask = patch(segment, photo)
-        rows, columns = np.divmod(np.flatnonzero(mask.view(bool)), mask.shape[1])
-        places.append((columns + left) * photo.height + rows + top)  # COCO counts down the columns
-    pixels = np.sort(np.concatenate(places))
-    breaks = np.flatnonzero(np.diff(pixels) > 1)
-    runs = np.column_stack([pixels[np.r_[0, breaks + 1]], pixels[np.r_[breaks, -1]] + 1])
-    counts = np.trim_zeros(np.diff(runs.ravel(), prepend=0, append=photo.width * photo.height), "b")
-    size = [photo.height, photo.width]
-    packed = coco.frPyObjects({"size": size, "counts": counts.tolist()}, *size)
-    segmentation = {"size": size, "counts": packed["counts"].decode()}
-    return {"segmentation": segmentation, "area": int(coco.area(packed)), "bbox": coco.toBbox(packed).tolist()}
+    """From the crack's own box: a whole mask for each crack would cost the photo's area."""
+    patches = [patch(segment, photo) for segment in crack.segments]
+    origin = np.min([corner for corner, _ in patches], axis=0)
+    mask = np.zeros(np.max([(corner - origin)[::-1] + part.shape for corner, part in patches], axis=0), np.uint8)
+    for corner, part in patches:
+        left, top = corner - origin
+        mask[top : top + part.shape[0], left : left + part.shape[1]] |= part
+    left, top, width, height = cv2.boundingRect(mask)
+    return {
+        "segmentation": [(polygon + origin).ravel().tolist() for polygon in polygons_of(mask)],
+        "area": cv2.countNonZero(mask),
+        "bbox": [*(origin + np.array([left, top])).tolist(), width, height],
+    }
