@@ -14,6 +14,7 @@ Point = tuple[float, float]
 Interval = tuple[float, float]
 MatrixRow = tuple[float, float, float]
 Origin = Literal["detected", "edited", "drawn"]
+CrackType = Literal["horizontal", "vertical", "longitudinal", "transverse", "diagonal", "map"]
 MM_PER_INCH = 25.4
 
 
@@ -85,6 +86,9 @@ class Crack(Sizes):
     rank: int = Field(default_factory=lambda crack: crack.get("id", 0))
     """Its place in the photo by maximum width, from 1 for the widest."""
     orientation: float
+    type: CrackType | None = None
+    """That of most of its length. None in results of format 1."""
+    max_width_px: float | None = None
     confidence: float | None
     """The chance that it is a crack. None where no verifier has judged it."""
     too_thin: bool
@@ -97,6 +101,32 @@ class Crack(Sizes):
     junctions: list[Point] = []
     """Where three or more of its segments meet."""
     segments: list[Segment]
+
+
+class MapArea(_Record):
+    """A patch in which cracks cut the surface into pieces."""
+
+    area: float
+    spacing: float
+    """The side of a square as large as its typical piece."""
+    outline: list[Point] = Field(repr=False)
+
+
+class Quantity(_Record):
+    """How much there is of one type of crack in one grade."""
+
+    type: CrackType
+    pattern: Literal["", "alligator", "block"] = ""
+    """Of map cracking, where the standard tells these apart."""
+    rank: int | None
+    """Of the grade in the standard, from 0 for the mildest. None where nothing is graded."""
+    length: float
+    length_range: Interval
+    """From the length that is in this grade whatever the widths' intervals allow, to all that may be in it."""
+    area: float = 0
+    """The cracked surface, of map cracking only."""
+    area_range: Interval = (0, 0)
+    spacing: float | None = None
 
 
 class Candidate(_Record):
@@ -205,11 +235,18 @@ class Inspection(_Record):
     """Why a source of scale that was asked for did not apply."""
     totals: Sizes
     cracks: list[Crack]
+    map_areas: list[MapArea] = []
+    quantities: list[Quantity] = []
+    """Every stretch of crack once, under the grade of its own width."""
+    too_small: int = 0
+    """How many cracks a survey's least width and length have left out."""
     set_aside: list[Candidate] = Field([], repr=False)
     review: Review = Review()
 
     def worst_grade(self) -> Grade | None:
-        return max((crack.grade for crack in self.cracks if crack.grade), key=lambda grade: grade.rank, default=None)
+        """Of two that may reach the same grade, the one that is surely in it."""
+        grades = (crack.grade for crack in self.cracks if crack.grade)
+        return max(grades, key=lambda grade: (grade.rank, not grade.between), default=None)
 
     def without_lines(self) -> Self:
         """A light copy for tables, without the points and their widths."""
@@ -219,4 +256,5 @@ class Inspection(_Record):
             for crack in self.cracks
         ]
         set_aside = [candidate.model_copy(update={"lines": []}) for candidate in self.set_aside]
-        return self.model_copy(update={"cracks": cracks, "set_aside": set_aside})
+        areas = [area.model_copy(update={"outline": []}) for area in self.map_areas]
+        return self.model_copy(update={"cracks": cracks, "set_aside": set_aside, "map_areas": areas})

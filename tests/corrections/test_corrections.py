@@ -88,7 +88,7 @@ def test_a_scale_by_hand_beats_that_of_the_command_line():
         corrected(found(WIDE, mm_per_px=7), [edit]),
         found(WIDE, scale=crackgauge.TwoPoints((0, 0), (300, 0), 60)),
     )
-    assert (result.cracks, result.scale, result.review.scale_by_hand) == (direct.cracks, direct.scale, True)
+    assert (result.totals, result.scale, result.review.scale_by_hand) == (direct.totals, direct.scale, True)
 
 
 def test_a_review_is_outdated_by_other_detections_but_not_by_a_scale():

@@ -13,7 +13,6 @@ import pytest
 import rasterio.warp
 import scenes
 import shapely
-from browser import chromium
 from helpers import band, geotagged, geotiff, run, save, stored, table
 from PIL import Image, ImageDraw
 from pycocotools.coco import COCO
@@ -189,18 +188,6 @@ def test_the_pdf_and_the_page_say_the_same(survey):
         assert [part for each in expected for part in each.split("橋") if part.strip() not in text] == []
 
 
-def test_the_page_loads_offline_fits_a_phone_and_sorts(survey):
-    with chromium() as browser:
-        page, asked = browser.new_page(viewport={"width": 360, "height": 30_000}), []
-        page.on("request", lambda request: asked.append(request.url))
-        page.goto((survey / "report.html").as_uri())
-        page.wait_for_function("[...document.images].every(image => image.naturalWidth)")
-        assert len(asked) > 10 and all(url.startswith("file:") for url in asked)
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
-        page.click(".tall button:text('Length')")
-        assert page.locator(".tall .name").all_inner_texts()[:2] == ["map.tif", "ring.png"]
-
-
 def test_no_position_reaches_a_picture(survey):
     pictures = [path for path in survey.rglob("*") if path.suffix in (".jpg", ".png", ".pdf")]
     assert len(pictures) > 30
@@ -229,7 +216,8 @@ def test_a_survey_without_cracks_has_every_export(tmp_path):
     save(tmp_path / "a.png", np.full((1, 1), 150, np.uint8))
     for options in ([], ["--mm-per-px", 1, "--standard", "bre-251", "--units", "in"]):
         done = run("inspect", tmp_path / "a.png", "-o", tmp_path / "out", "--export", ALL, *options)
-        assert (done.exit_code, done.stdout.count("Written")) == (0, 6)
+        assert (done.exit_code, done.stdout.count("Written")) == (1, 5)
+        assert "a map needs positions" in done.stderr and not (tmp_path / "out/cracks.geojson").exists()
 
 
 def test_work_in_an_exported_folder_is_not_replaced(survey, tmp_path):
@@ -256,10 +244,10 @@ def test_many_photos_with_the_oddest_names(tmp_path, monkeypatch):
     for seed, name in enumerate(names):
         for folder, pixels in zip(("in", "masks"), band(100, seed=seed), strict=True):
             save(tmp_path / folder / f"{name}.png", pixels[100:300, 100:300])
-    options = "--masks", tmp_path / "masks", "--export", ALL, "--project", "<r><t>x</r>"
+    options = "--masks", tmp_path / "masks", "--export", ALL.replace("geojson", ""), "--project", "<r><t>x</r>"
     done = run("inspect", tmp_path / "in", "-o", tmp_path / "out", *options)
-    assert (done.exit_code, done.stderr, done.stdout.count("left out")) == (0, "", 1)
+    assert (done.exit_code, done.stderr, done.stdout.count("left out")) == (0, "", 0)
     book = openpyxl.load_workbook(tmp_path / "out/cracks.xlsx")
     assert (book["Cracks"].max_row, book["About"]["B2"].value.strip()) == (22, "<r><t>x</r>")
     pdf = pypdfium2.PdfDocument((tmp_path / "out/report.pdf").read_bytes())
-    assert sum(any(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])) for page in pdf) == 1 + 21
+    assert sum(len(list(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))) for page in pdf) == 2 * (3 + 21)

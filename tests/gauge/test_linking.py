@@ -47,3 +47,10 @@ def test_parallel_cracks_that_end_at_a_cable_stay_apart():
     photo = scenes.photograph(covered)
     photo[:, 435:470] = 20
     assert len(crackgauge.inspect(photo, mask=scenes.loose(covered)).cracks) == 2
+
+
+def test_bare_wall_between_two_cracks_that_run_side_by_side_is_no_cover():
+    ring = scenes.polyline((200, 100), (380, 100), (380, 300), (200, 300), (200, 100))
+    covered = np.maximum(scenes.cover(ring, 3), scenes.cover(scenes.polyline((100, 10), (100, 390)), 3))
+    result = crackgauge.inspect(scenes.photograph(covered), mask=scenes.loose(covered))
+    assert sorted(crack.length for crack in result.cracks) == pytest.approx([380, 760], rel=0.02)

@@ -54,4 +54,4 @@ def test_a_photo_that_could_not_show_a_crack_is_not_counted_as_sound(tmp_path):
     done = run("inspect", tmp_path / "in", "-o", tmp_path / "out")
     assert [row["quality"] for row in table(tmp_path / "out/photos.csv")] == ["too dark", "", "overexposed"]
     page = (tmp_path / "out/report.html").read_text("utf-8")
-    assert "1 of 3" in done.stdout and "1 of 3" in page and page.count("No crack was found") == 1
+    assert "1 of 3" in done.stdout and "No crack was found in 1 photo." in page and "measure: 2 photos" in page

@@ -8,7 +8,7 @@ PHOTOS = ["north/a.jpg", "north/b.jpg", "south/b.jpg"]
 
 def read(tmp_path, text, photos=PHOTOS):
     (tmp_path / "s.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return read_scales(tmp_path / "s.csv", photos)
+    return read_scales(tmp_path / "s.csv", photos).sources
 
 
 @pytest.mark.parametrize(

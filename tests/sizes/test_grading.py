@@ -2,7 +2,7 @@ import pytest
 from helpers import band
 
 import crackgauge
-from crackgauge.sizes.grade import graded
+from crackgauge.sizes.assessment import grade_of
 from crackgauge.sizes.standard import STANDARDS, read_standard
 
 PHOTO, MASK = band()
@@ -24,8 +24,7 @@ LIMITS |= {name: [(mm, WITHIN, WITHIN, OVER)] for name, mm in GUIDES.items()}
 
 
 def grade(standard, **sizes):
-    result = RESULT.model_copy(update={"cracks": [RESULT.cracks[0].model_copy(update=sizes)]})
-    return graded(result, read_standard(standard)).cracks[0].grade
+    return grade_of(RESULT.cracks[0].model_copy(update=sizes), read_standard(standard))
 
 
 @pytest.mark.parametrize("standard", STANDARDS)

@@ -48,7 +48,7 @@ def test_a_corrected_survey_opens_with_the_same_numbers(site, offline):
     }
     pdf = pypdfium2.PdfDocument((site / "survey/report.pdf").read_bytes())
     assert "Pier 1" in pdf[0].get_textpage().get_text_range()
-    assert sum(any(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])) for page in pdf) == 4
+    assert sum(any(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])) for page in pdf) == 3
     assert not [path for path in (site / "survey/photos").rglob("*.json") if b"/tmp/" in path.read_bytes()]
 
 

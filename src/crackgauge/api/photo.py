@@ -18,10 +18,12 @@ from crackgauge.render.mask import draw_mask
 from crackgauge.render.overlay import draw_overlay, encode_jpeg
 from crackgauge.results import Inspection
 from crackgauge.scale.sources import ScaleSource, one_source, simple_sources
+from crackgauge.sizes.assessment import assessed
 from crackgauge.sizes.display import Units
-from crackgauge.sizes.grade import graded
-from crackgauge.sizes.standard import read_standard
+from crackgauge.sizes.rules import Rules
+from crackgauge.sizes.standard import Standard, read_standard
 from crackgauge.sizes.width_at_point import nearest_width
+from crackgauge.summary.entries import ReportOptions
 
 NOTEBOOK_SIDE = 1400
 WIDTH_AT_REACH = 20
@@ -31,11 +33,12 @@ class Result(Inspection):
     """An inspection that can draw itself. It keeps the photo's pixels only where there is no file to read again."""
 
     _source: Path | np.ndarray | None = PrivateAttr(None)
+    _standard: Standard | None = PrivateAttr(None)
 
     @classmethod
-    def of(cls, inspection: Inspection, source: Path | np.ndarray | None) -> Self:
+    def of(cls, inspection: Inspection, source: Path | np.ndarray | None, standard: Standard | None) -> Self:
         result = cls(**dict(inspection))
-        result._source = source
+        result._source, result._standard = source, standard
         return result
 
     def __eq__(self, other: object) -> bool:
@@ -61,7 +64,7 @@ class Result(Inspection):
         if self._source is None:
             raise PhotoError("its file is not at hand")
         with open_photo(self._source) as photo:
-            return draw_overlay(photo.overview, self, units, longest_side)
+            return draw_overlay(photo.overview, self, units, longest_side, self._standard)
 
     def _repr_jpeg_(self) -> bytes:
         return encode_jpeg(self.overlay(longest_side=NOTEBOOK_SIDE))
@@ -88,6 +91,7 @@ def inspect(
     mask: MaskSource | None = None,
     gauge: str = "profile",
     standard: str | os.PathLike[str] | None = None,
+    axis: float | None = None,
 ) -> Result:
     """Find and measure the cracks in one photo: a path, an RGB or grey array, or a Pillow image.
 
@@ -97,7 +101,7 @@ def inspect(
     Give one source of scale at most; without one, sizes are in pixels. `scale_uncertainty` is a share, such as 0.02.
     A `mask` (a path or an array) takes the place of detection. The `gauge` "pixel-count" takes sizes from the
     mask's pixels, as the CIN and K-means paper does, and not from the photo. A `standard` (a name or a
-    file) grades the cracks.
+    file) grades the cracks. `axis` is the direction of the road or member, in degrees from the photo's horizontal.
     """
     source = one_source(
         simple_sources(mm_per_px, marker_mm, distance_m) + ([scale] if scale else []), scale_uncertainty
@@ -107,6 +111,7 @@ def inspect(
         raise UsageError("a mask takes the place of detection; give no method or model with it")
     finder = DetectorChoice.of(method, model, sensitivity, verifier).load() if mask is None else mask
     scheme = read_standard(Path(standard)) if standard else None
+    rules = Rules(standard=scheme, **ReportOptions(axis=axis).changes())
     with open_photo(photo) as loaded:
-        result = graded(inspect_photo(loaded, finder, source, chosen), scheme)
-        return Result.of(result, loaded.path or loaded.overview.copy())
+        result = assessed(inspect_photo(loaded, finder, source, chosen), rules)
+        return Result.of(result, loaded.path or loaded.overview.copy(), scheme)

@@ -11,9 +11,9 @@ from crackgauge.corrections.edits import Edit
 from crackgauge.detect.detector import DetectorChoice
 from crackgauge.errors import DamagedFileError, StaleError, UsageError
 from crackgauge.scale.sources import NoScale, ScaleSource, one_source, simple_sources
-from crackgauge.scale.table import read_scales
+from crackgauge.scale.table import ScalesTable, read_scales
 from crackgauge.sizes.display import Units
-from crackgauge.storage.files import stamp
+from crackgauge.storage.files import as_text, stamp
 from crackgauge.summary.entries import Entry, ReportOptions
 from crackgauge.summary.rows import TABLES, OutputRow
 from crackgauge.survey.find import FoundPhoto, MaskFolder, find_photos
@@ -84,15 +84,16 @@ class Survey:
         """
         sources = simple_sources(mm_per_px, marker_mm, distance_m, laser_range) + [NoScale()] * no_scale
         sources += [scale] if scale else []
-        if sources and scales:
-            raise UsageError("give one source of scale, not several")
-        source = None if scales else one_source(sources, scale_uncertainty)
         if masks and (method or model or verifier):
             raise UsageError("masks take the place of detection; give no method, model or verifier with them")
         photos = find_photos(list(map(Path, paths)), self.folder.root, Path(masks) if masks else None)
-        table = read_scales(Path(scales), [photo.name for photo in photos], scale_uncertainty) if scales else None
+        names = [photo.name for photo in photos]
+        table = read_scales(Path(scales), names, scale_uncertainty) if scales else ScalesTable({}, {})
+        if sources and table.sources:
+            raise UsageError("give one source of scale, not several")
+        source = table.sources or one_source(sources, scale_uncertainty)
         finder = MaskFolder(Path(masks)) if masks else DetectorChoice.of(method, model, sensitivity, verifier)
-        inspecting = Inspecting(photos, finder, source or table, gauge_named(gauge), marking)
+        inspecting = Inspecting(photos, finder, source, gauge_named(gauge), marking, table.elements)
         return self._update(report, [export] if isinstance(export, str) else export, inspecting)
 
     def add_found(self, photos: Sequence[FoundPhoto]) -> Outcome:
@@ -112,14 +113,36 @@ class Survey:
         project: str | None = None,
         inspector: str | None = None,
         date: str | None = None,
+        axis: float | Literal["none"] | None = None,
+        min_width: float | None = None,
+        min_length: float | None = None,
         renew: bool = True,
     ) -> None:
         """Change how the survey is graded and shown. Without `renew`, its files are only marked as out of date."""
-        options = ReportOptions(standard, units, title, project, inspector, date)
+        options = ReportOptions(standard, units, title, project, inspector, date, axis, min_width, min_length)
+        with self.changing_record(options):
+            pass
+        self._renew(renew)
+
+    def set_element(self, names: Iterable[str], element: str, *, renew: bool = True) -> None:
+        """Say which part of the structure these photos show, whatever their folders are."""
+        names = [self.record.named(name).name for name in ([names] if isinstance(names, str) else names)]
+        with self.changing_record() as record:
+            for photo in map(record.named, names):
+                photo.element, photo.element_is_given = as_text(" ".join(element.split())), True
+        self._renew(renew)
+
+    @contextmanager
+    def changing_record(self, options: ReportOptions | None = None) -> Iterator[Record]:
+        """The record, to be changed in the block. The survey's files are out of date until the next `export`."""
         with self._changing(options) as (record, _):
+            before = [photo.model_copy() for photo in record.photos]
+            yield record
             Outputs(self.folder.root).mark_all()
-            self.folder.write_record(record)
-        if renew and record.photos:
+            self.folder.write_record(record, before)
+
+    def _renew(self, wanted: bool) -> None:
+        if wanted and self.record.photos:
             self._update()
 
     def export(self, *formats: str, report: ReportOptions | None = None) -> Outcome:
@@ -130,21 +153,23 @@ class Survey:
             raise UsageError(f"{self.folder.root} holds no survey; make one with `crackgauge inspect`")
         return self._update(report, formats)
 
-    def table(self, name: Literal["photos", "cracks", "segments"]) -> list[OutputRow]:
+    def table(self, name: Literal["photos", "cracks", "segments", "quantities"]) -> list[OutputRow]:
         """The rows of one of the CSV tables, with numbers as numbers and None for an empty cell."""
         if name not in TABLES:
             raise UsageError(f"there is no table {name!r}; choose from: {', '.join(TABLES)}")
         columns, rows = TABLES[name]
-        return [{column: row.get(column) for column in columns} for row in rows(self.entries())]
+        return [
+            {column: row.get(column) for column in columns} for row in rows(self.entries(), self.record.presentation)
+        ]
 
     def result(self, name: str) -> Result:
         """One photo's cracks, corrected and graded."""
         stored = self.stored(name)
-        return Result.of(stored.result, stored.listed.file(self.folder.root))
+        return Result.of(stored.result, stored.listed.file(self.folder.root), stored.rules.standard)
 
     def stored(self, name: str) -> StoredPhoto:
         record = self.record
-        return StoredPhoto.read(self.folder, record.named(name), record.presentation.standard)
+        return StoredPhoto.read(self.folder, record.named(name), record.presentation)
 
     def correct(self, name: str, change: Callable[[list[Edit]], list[Edit]], version: str | None = None) -> StoredPhoto:
         """Give a photo the edits that `change` makes of its present ones, unless it no longer has this `version`.

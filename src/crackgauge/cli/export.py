@@ -19,6 +19,9 @@ def export(
     project: options.Project = None,
     inspector: options.Inspector = None,
     date: options.Date = None,
+    axis: options.Axis = None,
+    min_width: options.MinWidth = None,
+    min_length: options.MinLength = None,
     workers: options.Workers = None,
 ) -> None:
     """Write a survey's report and exports again, with its corrections. Nothing is detected."""
@@ -26,6 +29,6 @@ def export(
     from crackgauge.summary.entries import ReportOptions
 
     with one_line_errors(), progress_bar("Exporting") as progress:
-        report = ReportOptions(standard, units, title, project, inspector, date)
+        report = ReportOptions(standard, units, title, project, inspector, date, axis, min_width, min_length)
         outcome = Survey(folder, workers=workers, progress=progress).export(*to or [], report=report)
     conclude(outcome)

@@ -4,7 +4,6 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 from crackgauge.cli import options
@@ -13,39 +12,22 @@ from crackgauge.cli.summary import conclude
 from crackgauge.errors import UsageError
 from crackgauge.gauge import Gauge
 
-_SCALE = "Scale (a photo keeps its last one; without any, sizes are in pixels)"
-
-
-def _scale(help: str, metavar: str | None = "X") -> typer.models.OptionInfo:
-    return Option(help=help, metavar=metavar, rich_help_panel=_SCALE)
-
 
 def inspect(
     paths: Annotated[list[Path], Argument(metavar="PATH...", help="Photos, or folders to search for them.")],
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The survey folder to write.")],
-    mm_per_px: Annotated[float | None, _scale("The size of a pixel on the surface.")] = None,
-    marker_mm: Annotated[float | None, _scale("The side of the black square of a marker in each photo.")] = None,
-    distance_m: Annotated[float | None, _scale("From the camera to the surface; the lens is read from EXIF.")] = None,
-    laser_range: Annotated[
-        bool, Option("--laser-range", help="Use the laser range in a DJI drone's photos.", rich_help_panel=_SCALE)
-    ] = False,
-    scales: Annotated[Path | None, _scale("A table with each photo's own scale.", "FILE.csv")] = None,
-    no_scale: Annotated[
-        bool, Option("--no-scale", help="Take back the scale that they have.", rich_help_panel=_SCALE)
-    ] = False,
-    scale_uncertainty: Annotated[float | None, _scale("In place of the source's default.", "PERCENT")] = None,
+    mm_per_px: options.MmPerPx = None,
+    marker_mm: options.MarkerMm = None,
+    distance_m: options.DistanceM = None,
+    laser_range: options.LaserRange = False,
+    scales: options.Scales = None,
+    no_scale: options.NoScale = False,
+    scale_uncertainty: options.ScaleUncertainty = None,
     method: options.Method = None,
     model: options.Model = None,
     sensitivity: options.Sensitivity = 0.5,
-    verifier: Annotated[
-        str | None,
-        Option(
-            metavar="FILE.onnx",
-            help="The second look: a file, `shipped` or `none`.",
-            show_default="shipped, for the shipped morph-unet",
-        ),
-    ] = None,
-    masks: Annotated[Path | None, Option(metavar="DIR", help="Measure these masks; detect nothing.")] = None,
+    verifier: options.Verifier = None,
+    masks: options.Masks = None,
     gauge: Annotated[Gauge, Option(help="Widths from the photo's grey levels, or from the mask.")] = Gauge.PROFILE,
     marking: Annotated[bool, Option("--marking", help="Also draw numbered segments and cracked tiles.")] = False,
     export: Annotated[list[str] | None, Option(metavar="FORMATS", help=options.FORMATS_HELP)] = None,
@@ -55,6 +37,9 @@ def inspect(
     project: options.Project = None,
     inspector: options.Inspector = None,
     date: options.Date = None,
+    axis: options.Axis = None,
+    min_width: options.MinWidth = None,
+    min_length: options.MinLength = None,
     workers: options.Workers = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")] = None,
 ) -> None:
@@ -83,7 +68,7 @@ def inspect(
             masks=masks,
             gauge=gauge,
             marking=marking,
-            report=ReportOptions(standard, units, title, project, inspector, date),
+            report=ReportOptions(standard, units, title, project, inspector, date, axis, min_width, min_length),
             export=export or [],
         )
     conclude(outcome)

@@ -49,8 +49,8 @@ def _print_cracks(contents: "Contents") -> None:
     from rich.text import Text
 
     from crackgauge.sizes.display import Display
-    from crackgauge.summary.entries import inspected, worst_first
-    from crackgauge.summary.wording import GRADE_CAUTION, crack_text, unfit_text
+    from crackgauge.summary.entries import inspected, is_too_thin, worst_first
+    from crackgauge.summary.wording import GRADE_CAUTION, left_out_text, unfit_text
 
     shown, entries = contents.presentation, contents.entries
     results, cracks = [result for _, _, result in inspected(entries)], worst_first(entries)
@@ -60,20 +60,25 @@ def _print_cracks(contents: "Contents") -> None:
     for name, fault in unfit:
         out.print(printable(f"Not fit to measure: {name}: {fault}"), style="yellow")
     graded = any(crack.grade for *_, crack in cracks)
-    heads = {"id": "Crack", "max_width": "Max width", "max_interval": "90 % interval", "mean_width": "Mean width"}
-    heads |= {"length": "Length"} | ({"grade": "Grade"} if graded else {})
-    table = Table(Column("Photo", overflow="fold"), *(Column(h, justify="right") for h in heads.values()), box=None)
+    heads = ["Crack", "Max width", "90 % interval", "Mean width", "Length", *["Grade"] * graded]
+    table = Table(Column("Photo", overflow="fold"), *(Column(head, justify="right") for head in heads), box=None)
     for _, entry, result, crack in cracks[:LISTED_CRACKS]:
-        text = crack_text(crack, Display.of(result.unit, shown.units), shown.standard)
-        table.add_row(*(Text(printable(cell)) for cell in (entry.name, *map(text.get, heads))))
+        show = Display.of(result.unit, shown.units)
+        cells = [entry.name, crack.id, show.width(crack.max_width), show.interval(crack.max_width_interval)]
+        cells += [
+            show.width(crack.mean_width),
+            show.length(crack.length),
+            *[crack.grade.label if crack.grade else ""] * graded,
+        ]
+        table.add_row(*(Text(printable(cell)) for cell in cells))
     if cracks:
         out.print(table)
     if graded:
         out.print(GRADE_CAUTION)
-    if thin := sum(crack.too_thin for *_, crack in cracks):
-        out.print(
-            f"Cracks under 2 px wide, too thin for their photo: {thin}. Closer photos would narrow their intervals."
-        )
+    if left_out := left_out_text(contents):
+        out.print(left_out)
+    if thin := sum(is_too_thin(crack) for *_, crack in cracks):
+        out.print(f"Cracks under 2 px wide in their photo: {thin}. Closer photos would measure them better.")
     if unscaled := sum(result.scale is None for result in results):
         ungraded = " and not graded" * bool(shown.standard)
         out.print(f"Photos without a scale, measured in pixels{ungraded}: {unscaled}.")

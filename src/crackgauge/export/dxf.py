@@ -9,6 +9,9 @@ import ezdxf
 import numpy as np
 from ezdxf import colors, units, zoom
 
+from crackgauge.errors import UsageError
+from crackgauge.render.colours import grade_colour
+from crackgauge.render.labels import place_labels
 from crackgauge.render.outline import simplified
 from crackgauge.results import Inspection
 from crackgauge.scale.mapping import Mapping, depths, to_surface
@@ -16,16 +19,18 @@ from crackgauge.sizes.display import Display
 from crackgauge.storage.files import replacing
 from crackgauge.summary.entries import Contents, Entry, inspected
 from crackgauge.summary.rows import crack_row
-from crackgauge.summary.wording import GRADE_CAUTION, grade_colour
+from crackgauge.summary.wording import GRADE_CAUTION, left_out_text
 
 APPLICATION = "CRACKGAUGE"
-_ATTACHED = "photo_no", "crack", "length", "area", "mean_width", "max_width", "grade", "origin"
+_ATTACHED = "photo_no", "crack", "length", "area", "mean_width", "max_width", "grade", "type", "origin"
+_LETTER_WIDTH = 0.85  # of the height of a text, with room to spare
 _LABELLED = 20  # cracks a photo; all carry their sizes as extended data
 
 
 def write(contents: Contents, path: Path) -> list[str]:
     """Pixels cannot share a drawing with millimetres, so photos without a scale are drawn only if none has one."""
-    photos = list(inspected(contents.entries))
+    if not (photos := list(inspected(contents.entries))):
+        raise UsageError("no photo has been inspected, so there is nothing to draw")
     drawn = [photo for photo in photos if photo[2].scale] or photos
     in_mm = any(result.scale for *_, result in drawn)
     remarks = [] if in_mm else ["no photo has a scale, so the drawing is in pixels"]
@@ -46,7 +51,7 @@ def write(contents: Contents, path: Path) -> list[str]:
         corner, row_height = corner + size * (1.15, 0), max(row_height, size[1] + 0.15 * size.max())
     height = far.max() / 60
     lines = [contents.presentation.title, "Units: mm" if in_mm else "", GRADE_CAUTION * (len(layers) > 1)]
-    lines += [remark.capitalize() for remark in remarks]
+    lines += [remark.capitalize() for remark in remarks] + [left_out_text(contents)]
     for row, line in enumerate(reversed(list(filter(None, lines)))):
         _add_text(space, line, (0, height * (4 + 1.7 * row)), height)
     zoom.window(space, (0, -far[1]), (far[0], 12 * height))
@@ -71,8 +76,8 @@ def _draw_photo(
     space: Any, contents: Contents, number: int, entry: Entry, corner: np.ndarray, layers: dict[int | None, str]
 ) -> np.ndarray:
     """With its top left at `corner`. Returns its size."""
-    result = contents.whole_result(entry.name)
-    homography, show = _upright(result), Display.of(result.unit, contents.presentation.units)
+    result = contents.reported_result(entry.name)
+    homography, show = _upright(result), Display.of(result.unit, "mm")
     lines = [[to_surface(homography, simplified(segment)) for segment in crack.segments] for crack in result.cracks]
     frame = _frame(result, homography)
     extent = np.vstack([frame, *(line for crack in lines for line in crack)])
@@ -89,10 +94,21 @@ def _draw_photo(
         for part in parts:
             line = _add_line(space, part + shift, layers[crack.grade.rank if crack.grade else None])
             line.set_xdata(APPLICATION, attached)
-        if crack.rank <= _LABELLED:
-            at = to_surface(homography, np.array([crack.max_width_at]))[0] + shift + size.max() / 200
-            _add_text(space, f"{crack.id}: {show.width(crack.max_width)}", at, size.max() / 110)
+    if labelled := result.cracks[:_LABELLED]:
+        places = to_surface(homography, np.array([crack.max_width_at for crack in labelled])) + shift
+        texts = [f"{crack.id}: {show.width(crack.max_width)}" for crack in labelled]
+        _add_labels(space, texts, places, corner + size * np.array([(0, -1), (1, 0)]))
     return size
+
+
+def _add_labels(space: Any, texts: list[str], places: np.ndarray, frame: np.ndarray) -> None:
+    """Each with a line to its place, and clear of the others."""
+    height = np.ptp(frame, axis=0).max() / 90
+    sizes = np.array([(_LETTER_WIDTH * len(text), 1.5) for text in texts]) * height
+    for index, middle in place_labels(places, sizes, frame).items():
+        low, high = middle - sizes[index] / 2, middle + sizes[index] / 2
+        _add_text(space, texts[index], (low[0], low[1] + height / 4), height)
+        space.add_line(tuple(places[index]), tuple(places[index].clip(low, high)), dxfattribs={"layer": "LABELS"})
 
 
 def _upright(result: Inspection) -> np.ndarray:

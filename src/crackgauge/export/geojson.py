@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from crackgauge.errors import UsageError
 from crackgauge.photo.georeference import to_wgs84
 from crackgauge.render.outline import simplified
 from crackgauge.results import Inspection
@@ -23,6 +24,8 @@ def write(contents: Contents, path: Path) -> list[str]:
         own = list(_features(contents, number, entry, result))
         features += own
         located += bool(own)
+    if not located:
+        raise UsageError("a map needs positions, and no inspected photo has GPS tags or map coordinates")
     collection = {"type": "FeatureCollection", "name": contents.presentation.title, "features": features}
     write_file(path, json.dumps(collection, ensure_ascii=False).encode(errors="replace"))
     missing = len(contents.entries) - located
@@ -40,7 +43,7 @@ def _features(contents: Contents, number: int, entry: Entry, result: Inspection)
     more["corrections"] = result.review.corrections()
     if not result.cracks:
         yield {"type": "Feature", "geometry": point, "properties": photo_row(number, entry) | more}
-    for crack in (result if middle is None else contents.whole_result(entry.name)).cracks:
+    for crack in (result if middle is None else contents.reported_result(entry.name)).cracks:
         geometry = point
         if georeference and middle is not None:
             places = (to_wgs84(georeference, simplified(segment)) for segment in crack.segments)

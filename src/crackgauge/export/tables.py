@@ -1,4 +1,4 @@
-"""The three CSV tables of a survey."""
+"""The CSV tables of a survey."""
 
 import csv
 from collections.abc import Iterable, Sequence
@@ -10,9 +10,9 @@ from crackgauge.summary.rows import TABLES
 
 
 def write(contents: Contents, path: Path) -> list[str]:
-    """All three, in the folder of `path`."""
+    """All of them, in the folder of `path`."""
     for name, (columns, rows) in TABLES.items():
-        cells = (list(map(row.get, columns)) for row in rows(contents.entries))
+        cells = (list(map(row.get, columns)) for row in rows(contents.entries, contents.presentation))
         write_csv(path.with_name(f"{name}.csv"), columns, cells)
     return []
 

@@ -1,4 +1,4 @@
-"""The three tables as a workbook, with real numbers and the units in the headers."""
+"""The tables as a workbook, with real numbers and the units in the headers."""
 
 import io
 from collections.abc import Iterable, Sequence
@@ -12,14 +12,15 @@ from crackgauge.errors import UsageError
 from crackgauge.storage.files import write_file
 from crackgauge.summary.entries import Contents, inspected
 from crackgauge.summary.rows import LENGTHS, TABLES, OutputRow
-from crackgauge.summary.wording import cautions, facts
+from crackgauge.summary.wording import cautions, header_facts, left_out_text, method_facts, review_text
 
 _FIXED_UNITS = {"max_width_x": "px", "max_width_y": "px", "orientation": "°"}
-_FORMATS = dict.fromkeys(LENGTHS[1:], "0.00") | dict.fromkeys(("length", "area"), "#,##0.0")
+_EXTENTS = "length", "length_low", "length_high", "area", "area_low", "area_high", "spacing"
+_FORMATS = dict.fromkeys(LENGTHS[1:], "0.00") | dict.fromkeys(_EXTENTS, "#,##0.0")
 _FORMATS |= {"occupancy": "0.000%", "scale_uncertainty": "0.0%", "mm_per_px": "0.0000", "resolving_mm_per_px": "0.000"}
 _PLAIN = {"align": "left", "indent": 1}
 _WIDTHS = {"photo": 32, "message": 36, "notes": 40, "corrections": 28, "grade": 34, "standard": 20}
-_WIDTHS |= {"worst_grade": 16}
+_WIDTHS |= {"worst_grade": 16, "element": 24}
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,13 @@ def write(contents: Contents, path: Path) -> list[str]:
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
         for name, (columns, rows) in TABLES.items():
-            _write_sheet(book, name.title(), _columns(columns, units), rows(contents.entries))
+            _write_sheet(book, name.title(), _columns(columns, units), rows(contents.entries, contents.presentation))
         about = book.add_worksheet("About")
         about.set_column(0, 0, 16, book.add_format({"bold": True, "valign": "top"}))
         about.set_column(1, 1, 160, book.add_format({"text_wrap": True, "valign": "top"}))
-        lines = [("Title", contents.presentation.title), *facts(contents), *(("Note", c) for c in cautions(contents))]
+        lines = [("Title", contents.presentation.title), *header_facts(contents), *method_facts(contents)]
+        notes = filter(None, [review_text(contents), left_out_text(contents), *cautions(contents)])
+        lines += [("Note", note) for note in notes]
         for row, (label, text) in enumerate(lines):
             about.write_string(row, 0, label)
             _write_text(about, row, 1, text)
@@ -51,8 +54,8 @@ def _columns(keys: Sequence[str], units: Sequence[str]) -> list[_Column]:
     columns, others = [], []
     for key in keys:
         head = key.replace("_", " ").capitalize().replace("Mm ", "mm ")
-        if key in (*LENGTHS, "area"):
-            first, *rest = (_Column(key, f"{head} ({unit}{'²' * (key == 'area')})", unit) for unit in units)
+        if key in (*LENGTHS, *_EXTENTS):
+            first, *rest = (_Column(key, f"{head} ({unit}{'²' * key.startswith('area')})", unit) for unit in units)
             columns.append(first)
             others += rest
         else:

@@ -12,6 +12,7 @@ from crackgauge.gauge.segments import PixelSegment
 from crackgauge.photo.sampling import Grey, sample
 
 _ACROSS = np.linspace(-1, 1, 9, dtype=np.float32)
+_HALF_TURN = [(np.cos(angle), np.sin(angle)) for angle in np.radians([0, 45, 90, 135])]
 
 
 @dataclass(frozen=True)
@@ -141,11 +142,14 @@ def _is_hidden(one: _Tip, other: _Tip, grey: Grey, width: np.ndarray, faded: flo
     distance = float(np.hypot(*gap))
     across = gap[::-1] * (1, -1) / distance * float(tuning.COVER_REACH.of(width))
 
-    def levels(points: np.ndarray) -> np.ndarray:
-        return np.median(sample(grey, points, np.tile(across, (len(points), 1)), _ACROSS), axis=1)
+    def levels(points: np.ndarray, *ways: np.ndarray) -> np.ndarray:
+        return np.hstack([sample(grey, points, np.tile(way, (len(points), 1)), _ACROSS) for way in ways])
 
-    surfaces = [np.median(levels(tip.behind(tuning.HEADING_BASE.pixels + 2 * distance))) + 1 for tip in (one, other)]
-    between = levels(np.linspace(one.place, other.place, 64)) + 1
+    # A crack may run in any direction to the gap, and one direction alone could sample nothing but the crack.
+    star = [across @ np.array([[x, y], [-y, x]]) for x, y in _HALF_TURN]
+    behind = (tip.behind(tuning.HEADING_BASE.pixels + 2 * distance)[::4] for tip in (one, other))
+    surfaces = [np.median(levels(points, *star)) + 1 for points in behind]
+    between = np.median(levels(np.linspace(one.place, other.place, 64), across), axis=1) + 1
     unlike = (between < min(surfaces) / tuning.COVER_CONTRAST) | (between > max(surfaces) * tuning.COVER_CONTRAST)
     covered = distance * unlike.mean()
     beside = np.minimum(tuning.BESIDE_COVER.of(covered), tuning.BESIDE_COVER_MOST)

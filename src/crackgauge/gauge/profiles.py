@@ -6,6 +6,7 @@ grey, and its width lies between the edges at half that depth.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -61,10 +62,10 @@ def excess_blur(blur_px: float) -> float:
     return max(blur_px**2 - tuning.SHARP_BLUR**2, 0) ** 0.5
 
 
-def width_error(width: float) -> float:
+def width_error(width: Any) -> Any:
     """Half the 90 % interval of a width, in pixels."""
     fitted, wide = tuning.CALIBRATION, tuning.WIDE_ERROR
-    return min(fitted.error_px + fitted.error_share * width, wide.pixels + wide.factor * width)
+    return np.minimum(fitted.error_px + fitted.error_share * width, wide.pixels + wide.factor * width)
 
 
 def _median(rows: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The reports' charts, as SVG. A survey has hundreds of them, for which a plotting library is too slow."""
 
+import html
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,7 +21,8 @@ def _svg(width: int, height: int, parts: Sequence[str]) -> str:
 
 
 def _text(x: float, y: float, text: str, anchor: str = "middle") -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}">{text}</text>'
+    plain = html.escape("".join(filter(str.isprintable, text)))  # XML cannot hold control characters
+    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}">{plain}</text>'
 
 
 def _line(xs: np.ndarray, ys: np.ndarray) -> str:
@@ -28,12 +30,12 @@ def _line(xs: np.ndarray, ys: np.ndarray) -> str:
     return f'<polyline points="{points}" fill="none" stroke="{BLUE}" stroke-width="1.4" stroke-linejoin="round"/>'
 
 
-def width_plot(along: WidthAlongCrack, show: Display) -> str:
+def width_plot(along: WidthAlongCrack, show: Display, name: str = "the crack") -> str:
     left, right, top, bottom = _PLOT
     widths = np.array(along.widths) * show.factor
     step = round_down(max(float(widths.max()), 1e-6) / 1.5)
     ticks = np.arange(np.ceil(widths.max() / step) + 1 if widths.max() else 2) * step
-    parts = [_text(0, 10, f"width, {show.unit}", "start")]
+    parts = [_text(0, 10, f"Width along {name} ({show.unit})", "start")]
     for tick in ticks:
         y = bottom - tick / ticks[-1] * (bottom - top)
         parts += [f'<path d="M{left} {y:.1f}H{right}" stroke="{GRID}"/>', _text(left - 4, y + 4, f"{tick:g}", "end")]
@@ -41,7 +43,7 @@ def width_plot(along: WidthAlongCrack, show: Display) -> str:
     parts.append(_line(xs, bottom - widths / ticks[-1] * (bottom - top)))
     parts += [
         _text(left, 102, "0"),
-        _text(right, 102, f"{show.length(along.distances[-1])} along its main line", "end"),
+        _text(right, 102, show.length(along.distances[-1]), "end"),
     ]
     return _svg(240, 108, parts)
 
@@ -64,20 +66,15 @@ def profile_plot(offsets_px: np.ndarray, levels: np.ndarray, width_px: float) ->
     return _svg(240, 108, parts)
 
 
-def histogram(widths: Sequence[float], lengths: Sequence[float], show: Display) -> str:
-    """The length of crack in each class of width. The classes' limits go 1, 2, 5, 10."""
-    floors = np.array([round_down(max(width * show.factor, 10**-show.decimals)) for width in widths])
-    limits = [floors.min()]
-    while limits[-1] <= floors.max():
-        limits.append(round_down(2.6 * limits[-1]))
-    sums = np.histogram(np.array(floors) * 1.01, limits, weights=lengths)[0]
-    left, pitch, parts = 120, 22, []
-    for row, total in enumerate(sums):
-        y, bar = 4 + pitch * row, 230 * total / sums.max()
-        span = f"{limits[row]:g} to {limits[row + 1]:g}" if row else f"under {limits[1]:g}"
+def bar_chart(bars: Sequence[tuple[str, float, str, str]]) -> str:
+    """Each bar has a label, a size, that size as text, and a colour."""
+    left, pitch, parts = 12 + 7 * max(len(label) for label, *_ in bars), 17, []
+    longest = max(size for _, size, *_ in bars)
+    for row, (label, size, text, colour) in enumerate(bars):
+        y, bar = 2 + pitch * row, (490 - left) * size / longest
         parts += [
-            _text(left - 8, y + 12, f"{span} {show.unit}", "end"),
-            f'<rect x="{left}" y="{y}" width="{bar:.1f}" height="16" fill="{BLUE}"/>',
-            _text(left + bar + 6, y + 12, show.length(total), "start"),
+            _text(left - 8, y + 10, label, "end"),
+            f'<rect x="{left}" y="{y}" width="{bar:.1f}" height="13" fill="{colour}"/>',
+            _text(left + bar + 6, y + 10, text, "start"),
         ]
-    return _svg(440, 6 + pitch * len(sums), parts)
+    return _svg(560, 2 + pitch * len(bars), parts)

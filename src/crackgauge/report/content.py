@@ -1,125 +1,87 @@
-"""What the report says, as plain text and charts. The page and the PDF only lay it out."""
+"""What the report says, as plain text, tables and pictures. The page and the PDF only lay it out."""
 
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
-from crackgauge.render.charts import histogram, width_plot
-from crackgauge.results import Crack, Inspection
+from crackgauge.render.colours import grade_colour
+from crackgauge.report.findings import findings, warnings
+from crackgauge.report.lists import THIN_MARK, crack_list, note_list, photo_list
+from crackgauge.report.parts import Cell, Table
+from crackgauge.report.photo_pages import chosen_photos, details, small_photos, worst_crack
+from crackgauge.report.quantity_tables import all_elements, chart, quantity_table
 from crackgauge.sizes.display import Display
-from crackgauge.summary.entries import CLOSE_UPS, OVERLAY, PREVIEW, Contents, Entry, inspected, worst_first
-from crackgauge.summary.wording import cautions, crack_text, detection_text, facts, grade_colour, scale_text, unfit_text
+from crackgauge.summary.entries import Contents, Presentation, is_too_thin, worst_first
+from crackgauge.summary.quantities import ElementQuantities, by_element
+from crackgauge.summary.wording import cautions, counted, grade_limits, header_facts, method_facts, review_text
 
-LISTED_CRACKS, LISTED_IN_PHOTO, ATTENTION = 300, 10, 3
-_REVIEWED = {"no": "Not reviewed", "yes": "Reviewed", "outdated": "Reviewed, but inspected again since"}
+LISTED_CRACKS, WORST_CRACKS = 300, 3
+FIRST_PAGE_ROWS = 14
+"""A longer table of quantities follows after the first page, which then sums it over the elements."""
 
 
 def report(contents: Contents) -> dict[str, Any]:
-    photos, cracks = list(inspected(contents.entries)), worst_first(contents.entries)
-    standard = contents.presentation.standard
-    listed = [_crack(contents, *row) for row in cracks[:LISTED_CRACKS]]
-    pictured = islice((row for row in cracks if row[3].rank <= len(row[1].width_plots)), ATTENTION)
+    shown, cracks, elements = contents.presentation, worst_first(contents.entries), by_element(contents.entries)
+    detailed, small = chosen_photos(contents, cracks)
+    in_detail = {number for number, *_ in detailed}
+    pictured = in_detail | {number for number, *_ in small}
+    with_close_up = (row for row in cracks if row[3].rank <= len(row[1].close_up_sides) and row[0] in in_detail)
+    notes, unlisted = note_list(contents, pictured), len(cracks[LISTED_CRACKS:])
+    by_unit = [own for _, group in groupby(elements, lambda each: each.unit) if _has_cracks(own := list(group))]
+    summary, tables = _quantities(by_unit, shown)
+    thin = f"{THIN_MARK} marks a crack that is under two pixels wide in its photo. Its width is read from its darkness."
     return {
-        "title": contents.presentation.title,
-        "facts": facts(contents),
-        "summary": _summary(contents, len(photos), len(cracks)),
-        "failed": [(entry.name, entry.message) for entry in contents.entries if not entry.result],
-        "unfit": [(entry.name, unfit_text(result)) for _, entry, result in photos if result.photo.quality],
-        "unscaled": [(entry.name, result.unscaled_reason or "") for _, entry, result in photos if not result.scale],
-        "graded": any(row["grade"] for row in listed),
-        "grades": _grades(contents),
-        "graded_by": "Mean width" if standard and standard.width == "mean" else "Maximum width",
-        "attention": [_photo(contents, *row[:3])["spots"][row[3].rank - 1] for row in pictured],
-        "cracks": listed,
-        "unlisted": len(cracks) - len(listed),
-        "histograms": _histograms(contents),
-        "photos": (_photo(contents, *photo) for photo in photos),  # one at a time: there may be thousands
-        "cautions": cautions(contents),
+        "title": shown.title,
+        "facts": header_facts(contents),
+        "findings": findings(contents, elements),
+        "review": review_text(contents),
+        "warnings": warnings(contents, len(notes.rows)),
+        "summary": summary,
+        "summary_remark": _summary_remark(summary, bool(tables)),
+        "worst": [worst_crack(contents, *row) for row in islice(with_close_up, WORST_CRACKS)],
+        "quantities": tables,
+        "charts": [chart(contents, own) for own in by_unit],
+        "photos": photo_list(contents, pictured),
+        "notes": notes,
+        "grades": _grades(shown),
+        "cautions": cautions(contents) + [thin] * any(is_too_thin(crack) for *_, crack in cracks),
+        "method": method_facts(contents),
+        "details": details(contents, detailed),
+        "small": small_photos(contents, small),
+        "cracks": crack_list(cracks[:LISTED_CRACKS], shown, pictured),
+        "unlisted": f"The survey's tables list {counted(unlisted, 'more crack')}." * bool(unlisted),
     }
 
 
-def _summary(contents: Contents, photos: int, cracks: int) -> list[tuple[str, str]]:
-    unfit = sum(bool(result.photo.quality) for *_, result in inspected(contents.entries))
-    figures = [
-        (f"{photos - unfit} of {len(contents.entries)}", "photos inspected" + " and fit to measure" * bool(unfit)),
-        (f"{cracks:,}", "cracks found"),
-    ]
-    results = [result for *_, result in inspected(contents.entries) if result.cracks]
-    if comparable := [result for result in results if result.scale] or results:
-        show = Display.of(comparable[0].unit, contents.presentation.units)
-        which = " with a scale" * (len(comparable) < len(results))
-        figures.append((show.width(max(result.totals.max_width for result in comparable)), f"widest crack{which}"))
-        figures.append((show.length(sum(result.totals.length for result in comparable)), f"total length{which}"))
-    return figures
+def _has_cracks(elements: list[ElementQuantities]) -> bool:
+    return any(each.quantities for each in elements)
 
 
-def _grades(contents: Contents) -> list[dict[str, Any]]:
-    standard, show = contents.presentation.standard, Display.of("mm", contents.presentation.units)
-    results = [result for *_, result in inspected(contents.entries) if result.scale and result.cracks]
-    rows = []
-    for rank, band in enumerate(standard.grades if standard and results else ()):
+def _quantities(
+    by_unit: list[list[ElementQuantities]], shown: Presentation
+) -> tuple[Table | None, list[tuple[str, Table]]]:
+    """The table of the first page; and those that follow it, with their titles."""
+    titles = {"mm": "Quantities by element", "px": "Quantities in the photos without a scale"}
+    tables = [(titles[own[0].unit], quantity_table(own, shown)) for own in by_unit]
+    if not tables:
+        return None, []
+    if len(tables[0][1].rows) <= FIRST_PAGE_ROWS:
+        return tables[0][1], tables[1:]
+    return quantity_table(all_elements(by_unit[0]), shown), tables
+
+
+def _summary_remark(summary: Table | None, more_follow: bool) -> Cell:
+    graded = bool(summary and any(head.colour for head in summary.heads))
+    text = "Each stretch of crack counts under the grade of its own width. In brackets: the least and the most that"
+    text = f"{text} the widths' uncertainty allows. " * graded + "More quantities follow." * more_follow
+    return Cell(text.strip(), link="quantities" * more_follow)
+
+
+def _grades(shown: Presentation) -> Table:
+    standard, show, rows = shown.standard, Display.of("mm", shown.units), []
+    for rank, band in enumerate(standard.grades if standard else ()):
         assert standard
-        own = [(c, c.grade) for result in results for c in result.cracks if c.grade and c.grade.rank == rank]
-        rows.append(
-            {
-                "name": band.name,
-                "colour": grade_colour(rank, standard),
-                "range": standard.range_text(rank),
-                "cracks": len(own),
-                "between": sum(bool(grade.between) for _, grade in own),
-                "length": show.length(sum(crack.length for crack, _ in own)),
-            }
-        )
-    return rows[::-1]
-
-
-def _histograms(contents: Contents) -> list[str]:
-    charts = []
-    for unit in ("mm", "px"):
-        results = (result for *_, result in inspected(contents.entries) if result.unit == unit)
-        if segments := [segment for result in results for crack in result.cracks for segment in crack.segments]:
-            widths, lengths = [segment.mean_width for segment in segments], [segment.length for segment in segments]
-            charts.append(histogram(widths, lengths, Display.of(unit, contents.presentation.units)))
-    return charts
-
-
-def _crack(contents: Contents, number: int, entry: Entry, result: Inspection, crack: Crack) -> dict[str, Any]:
-    text = crack_text(crack, Display.of(result.unit, contents.presentation.units), contents.presentation.standard)
-    sizes = {key: getattr(crack, key) for key in ("max_width", "mean_width", "length", "area")}
-    order = {"grade": crack.grade.rank if crack.grade else -1, "in_pixels": int(result.unit == "px"), **sizes}
-    return text | {"number": number, "photo": entry.name, "order": order}
-
-
-def _photo(contents: Contents, number: int, entry: Entry, result: Inspection) -> dict[str, Any]:
-    show, totals, review = Display.of(result.unit, contents.presentation.units), result.totals, result.review
-    cracks = [_crack(contents, number, entry, result, crack) for crack in result.cracks[:LISTED_IN_PHOTO]]
-    found = f"Cracks: {len(result.cracks)}. Total length: {show.length(totals.length)}."
-    found += f" Share of the photo: {100 * totals.occupancy:.2g} %."
-    corrections = review.corrections() and f"Corrected by hand ({review.corrections()})"
-    method = [scale_text(result, show), detection_text(result).capitalize(), _REVIEWED[review.reviewed], corrections]
-    message = "; ".join(filter(None, [unfit_text(result), entry.message]))
-    files = {
-        key: f"photos/{entry.name}{ending}" if ending in entry.pictures else ""
-        for key, ending in (("preview", PREVIEW), ("overlay", OVERLAY), ("close_ups", CLOSE_UPS))
-    }
-    spots = [
-        crack | {"close_ups": files["close_ups"], "of": len(entry.width_plots), "plot": width_plot(along, show)}
-        for crack, along in zip(cracks, entry.width_plots, strict=False)
-    ]
-    return {
-        "number": number,
-        "name": entry.name,
-        "size": (result.photo.width, result.photo.height),
-        "found": found
-        if cracks
-        else "It cannot show whether there are cracks."
-        if result.photo.quality
-        else "No crack was found.",
-        "method": ". ".join(filter(None, method)) + ".",
-        "message": message[:1].upper() + message[1:],
-        "notes": review.notes,
-        "spots": spots,
-        "cracks": cracks,
-        "graded": any(crack["grade"] for crack in cracks),
-        "unlisted": len(result.cracks) - len(cracks),
-        **files,
-    }
+        spacing = f"under {show.length(band.spacing_under * standard.mm_per_unit)}" if band.spacing_under else ""
+        name = Cell(band.name, colour=grade_colour(rank, standard))
+        rows.append([name, Cell(band.meaning), Cell(grade_limits(standard, rank, show)), Cell(spacing)])
+    heads = "Grade", "Meaning", "Width", "Or map cracking, spaced"
+    return Table(list(map(Cell, heads)), "twtt", rows).without_empty_columns()

@@ -9,14 +9,14 @@ from crackgauge.corrections.edits import Draw, Edit, Exclude, MarkReviewed, Note
 from crackgauge.gauge.segments import PixelSegment
 from crackgauge.photo.picture import Picture
 from crackgauge.render.charts import profile_plot, width_plot
+from crackgauge.render.colours import WidthColours, grade_colour
 from crackgauge.render.mask import banks
-from crackgauge.render.overlay import width_colour
 from crackgauge.results import Crack, Inspection, Point, Segment
 from crackgauge.sizes.display import Display
 from crackgauge.sizes.width_along_crack import width_along
 from crackgauge.sizes.width_at_point import nearest_width
 from crackgauge.summary.entries import Entry, Presentation, urgency
-from crackgauge.summary.wording import crack_text, grade_colour, scale_text, unfit_text
+from crackgauge.summary.wording import ORIGINS, scale_text, unfit_text
 from crackgauge.survey.stored_photo import StoredPhoto
 
 _CLEARANCE_PX = 2  # between a crack's edge and its outline
@@ -57,9 +57,10 @@ def row(name: str, result: Inspection, shown: Presentation) -> dict[str, Any]:
 
 def photo(name: str, result: Inspection, edits: list[Edit], shown: Presentation) -> dict[str, Any]:
     show = Display.of(result.unit, shown.units)
+    colours = WidthColours.of(show, shown.standard)
     cracks = [
-        crack_text(crack, show, shown.standard)
-        | {"at": crack.max_width_at, "stroke": width_colour(crack.max_width, show)}
+        _crack_text(crack, show, shown)
+        | {"at": crack.max_width_at, "stroke": colours.css(int(colours.classes(crack.max_width)))}
         | {"outlines": list(map(_outline, crack.segments))}
         for crack in result.cracks
     ]
@@ -92,6 +93,23 @@ def spot(picture: Picture, result: Inspection, crack: Crack, near: Point, shown:
         "interval": show.interval(found.interval),
         "edges": found.edges.tolist(),
         "profile": profile_plot(*found.profile(picture.grey), found.width_px),
+    }
+
+
+def _crack_text(crack: Crack, show: Display, shown: Presentation) -> dict[str, Any]:
+    return {
+        "id": crack.id,
+        "rank": crack.rank,
+        "max_width": show.width(crack.max_width),
+        "max_interval": show.interval(crack.max_width_interval),
+        "mean_width": show.width(crack.mean_width),
+        "mean_interval": show.interval(crack.mean_width_interval),
+        "length": show.length(crack.length),
+        "area": show.area(crack.area),
+        "grade": crack.grade.label if crack.grade else "",
+        "worst": crack.grade.name if crack.grade else "",
+        "colour": grade_colour(crack.grade.rank, shown.standard) if crack.grade else "",
+        "remark": ORIGINS[crack.origin],
     }
 
 

@@ -1,8 +1,9 @@
-"""The scales table: a CSV file that gives each photo its own source of scale."""
+"""The scales table: a CSV file that gives each photo its own source of scale, and its element."""
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -13,22 +14,35 @@ from crackgauge.storage.table_file import Columns, TypedRow, read_table
 _SIMPLE = "mm_per_px", "marker_mm", "distance_m"
 _POINTS = [f"{axis}{number}" for number in (1, 2, 3, 4) for axis in "xy"]
 _NUMBERS = [*_SIMPLE, "length_mm", "width_mm", "height_mm", "uncertainty_percent", *_POINTS]
-_COLUMNS = Columns("photo", _NUMBERS, others=["laser_range"], fractional=["mm_per_px", "distance_m"])
+_COLUMNS = Columns("photo", _NUMBERS, others=["laser_range", "element"], fractional=["mm_per_px", "distance_m"])
 
 
-def read_scales(path: Path, photos: Sequence[str], uncertainty: float | None = None) -> dict[str, ScaleSource]:
-    """The source for each of `photos` that has one. A row names a photo by its path, or by an end of it."""
-    rows = dict[str, ScaleSource | None]()
+@dataclass(frozen=True)
+class ScalesTable:
+    """By name, for the photos that have one."""
+
+    sources: dict[str, ScaleSource]
+    elements: dict[str, str]
+
+
+def read_scales(path: Path, photos: Sequence[str], uncertainty: float | None = None) -> ScalesTable:
+    """A row names one of `photos` by its path, or by an end of it."""
+    rows, spellings = dict[str, tuple[ScaleSource | None, str]](), dict[str, str]()
 
     def take(row: TypedRow) -> None:
-        source, name = _source(row, uncertainty), _key(row.cells.get("photo", ""))
-        if source and not name:
+        element = " ".join(row.cells.get("element", "").split())
+        given = _source(row, uncertainty), spellings.setdefault(element.casefold(), element)
+        if not (name := _key(row.cells.get("photo", ""))) and any(given):
             raise UsageError("it names no photo")
-        if rows.setdefault(name, source) != source:
-            raise UsageError(f"{row.cells['photo']} has another scale in an earlier line")
+        if rows.setdefault(name, given) != given:
+            raise UsageError(f"{row.cells['photo']} has another scale or element in an earlier line")
 
     read_table(path, _COLUMNS, take)
-    return _match(rows, photos, path)
+    chosen = {photo: rows[name] for photo, name in _match(rows, photos, path).items()}
+    return ScalesTable(
+        {photo: source for photo, (source, _) in chosen.items() if source},
+        {photo: element for photo, (_, element) in chosen.items() if element},
+    )
 
 
 def _key(name: str) -> str:
@@ -57,7 +71,9 @@ def _source(row: TypedRow, uncertainty: float | None) -> ScaleSource | None:
     return one_source(sources, uncertainty) if sources else None
 
 
-def _match(rows: dict[str, ScaleSource | None], photos: Sequence[str], path: Path) -> dict[str, ScaleSource]:
+def _match(rows: Collection[str], photos: Sequence[str], path: Path) -> dict[str, str]:
+    """For each photo that has a row, the name in that row."""
+
     def spellings(photo: str) -> list[str]:
         """From the most exact down: shorter ends of its path, each with and without the extension."""
         parts = PurePosixPath(_key(photo)).parts
@@ -73,4 +89,4 @@ def _match(rows: dict[str, ScaleSource | None], photos: Sequence[str], path: Pat
         chosen |= {photo: None for photo in fitting if photo not in exact}
     if not any(chosen.values()):
         raise UsageError(f"{path} names none of the photos, such as {photos[0]}")
-    return {photo: source for photo, name in chosen.items() if name and (source := rows[name])}
+    return {photo: name for photo, name in chosen.items() if name}

@@ -73,11 +73,16 @@ def _measure(segment: PixelSegment, mapping: Mapping, pixels: int) -> _Measured:
 def width_interval(
     width: float, width_px: float, doubt_px: float | None, across: float, unsure: float
 ) -> Interval | None:
-    """The gauge's error and the scale's are independent. Neither shrinks along a crack: both are mostly bias."""
     if doubt_px is None:
         return None
-    below, above = (math.hypot((width_error(width_px) + extra) * across, width * unsure) for extra in (0, doubt_px))
-    return max(width - below, 0), width + above
+    low, high = width_bounds(width, width_px, doubt_px, across, unsure)
+    return float(low), float(high)
+
+
+def width_bounds(width: Any, width_px: Any, doubt_px: Any, across: Any, unsure: Any) -> tuple[Any, Any]:
+    """For numbers or arrays. The gauge's error and the scale's are independent, and both are mostly bias."""
+    below, above = (np.hypot((width_error(width_px) + extra) * across, width * unsure) for extra in (0, doubt_px))
+    return np.maximum(width - below, 0), width + above
 
 
 def _degrees(direction: complex) -> float:
@@ -91,6 +96,7 @@ def _crack(crack: PixelCrack, parts: Sequence[_Measured], scaled: bool) -> Crack
     return Crack(
         id=crack.number,
         orientation=_degrees(sum((part.direction for part in parts), 0j)),
+        max_width_px=float(crack.widths.max()),
         confidence=crack.confidence,
         origin=crack.origin,
         junctions=crack.junctions(),
@@ -102,17 +108,18 @@ def _crack(crack: PixelCrack, parts: Sequence[_Measured], scaled: bool) -> Crack
 
 
 def _summed(parts: Sequence[Sizes]) -> dict[str, Any]:
+    """A whole has an interval only if all its parts have: that of some says nothing of the others."""
     length, area = sum(part.length for part in parts), sum(part.area for part in parts)
     widest = max(parts, key=lambda part: part.max_width, default=None)
-    means = np.array([np.multiply(p.mean_width_interval, p.length / length) for p in parts if p.mean_width_interval])
-    maxima = np.array([part.max_width_interval for part in parts if part.max_width_interval])
+    means = [np.multiply(p.mean_width_interval, p.length / length) for p in parts if p.mean_width_interval]
+    maxima = [part.max_width_interval for part in parts if part.max_width_interval]
     return {
         "length": length,
         "area": area,
         "mean_width": min(area / length, widest.max_width) if widest else 0,
-        "mean_width_interval": means.sum(axis=0).tolist() if len(means) else None if parts else (0, 0),
+        "mean_width_interval": np.sum([np.zeros(2), *means], axis=0).tolist() if len(means) == len(parts) else None,
         "max_width": widest.max_width if widest else 0,
-        "max_width_interval": maxima.max(axis=0).tolist() if len(maxima) else None if parts else (0, 0),
+        "max_width_interval": np.max([(0, 0), *maxima], axis=0).tolist() if len(maxima) == len(parts) else None,
         "max_width_at": widest.max_width_at if widest else None,
         "occupancy": sum(part.occupancy for part in parts),
     }

@@ -4,6 +4,8 @@ import math
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import BaseModel, ConfigDict
 
 from crackgauge.errors import UsageError
@@ -11,7 +13,12 @@ from crackgauge.results import MM_PER_INCH
 from crackgauge.storage.table_file import Columns, TypedRow, read_table
 
 STANDARDS = {path.stem: path for path in sorted((Path(__file__).parent / "standards").glob("*.csv"))}
-_COLUMNS = Columns("grade", numbers=["up_to"], others=["inclusive", "unit", "width", "source"], fractional=["up_to"])
+_COLUMNS = Columns(
+    "grade",
+    numbers=["up_to", "spacing_under", "alligator_under"],
+    others=["inclusive", "meaning", "unit", "width", "title", "source"],
+    fractional=["up_to"],
+)
 _SPELLINGS = {
     "unit": {"mm": "mm", "in": "in", "inch": "in", "inches": "in"},
     "width": {"max": "max", "maximum": "max", "mean": "mean", "average": "mean"},
@@ -23,31 +30,62 @@ class Band(BaseModel):
 
     name: str
     up_to: float | None
-    """In the standard's unit; None for the last grade."""
+    """None for the last grade."""
     inclusive: bool
     """Whether a width of just `up_to` is still in this grade."""
+    spacing_under: float | None = None
+    """Map cracking that is closer than this is in this grade at least, however thin it is."""
+    meaning: str = ""
 
 
 class Standard(BaseModel):
+    """All its lengths are in its `unit`."""
+
     model_config = ConfigDict(frozen=True)
 
     name: str
+    title: str = ""
+    """As people know it; empty where that is its name."""
     source: str
     unit: Literal["mm", "in"]
     width: Literal["max", "mean"]
     grades: tuple[Band, ...]
+    alligator_under: float | None = None
+    """Map cracking that is closer than this is called alligator cracking, and the rest block cracking."""
 
-    def rank(self, width_mm: float) -> int:
+    @property
+    def mm_per_unit(self) -> float:
+        return MM_PER_INCH if self.unit == "in" else 1
+
+    @property
+    def limits_mm(self) -> tuple[float, ...]:
+        return tuple(band.up_to * self.mm_per_unit for band in self.grades if band.up_to)
+
+    def ranks(self, widths_mm: ArrayLike) -> np.ndarray:
         """From 0, the mildest."""
-        width = round(width_mm / (MM_PER_INCH if self.unit == "in" else 1), 9)  # a limit stays itself when converted
-        limits = [(band.up_to or 0, band.inclusive) for band in self.grades[:-1]]
-        return sum(width > limit if inclusive else width >= limit for limit, inclusive in limits)
+        widths = np.divide(widths_mm, self.mm_per_unit).round(9)  # a limit stays itself when converted
+        passed = [widths > band.up_to if band.inclusive else widths >= band.up_to for band in self.grades[:-1]]
+        return np.sum(passed, axis=0)
 
-    def range_text(self, rank: int) -> str:
-        band, before = self.grades[rank], self.grades[rank - 1]
-        lower = f"{'over' if before.inclusive else 'from'} {before.up_to:g}" if rank else ""
-        upper = f"{'up to' if band.inclusive else 'under'} {band.up_to:g}" if band.up_to else ""
-        return f"{', '.join(filter(None, (lower, upper)))} {self.unit}"
+    def spacing_rank(self, spacing_mm: float) -> int:
+        spacing = spacing_mm / self.mm_per_unit
+        return max((rank for rank, band in enumerate(self.grades) if spacing < (band.spacing_under or 0)), default=0)
+
+    def pattern(self, spacing_mm: float) -> Literal["", "alligator", "block"]:
+        if self.alligator_under is None:
+            return ""
+        return "alligator" if spacing_mm / self.mm_per_unit < self.alligator_under else "block"
+
+    def renewed(self) -> "Standard":
+        """A survey stores its standard. A stored copy of one that is shipped gains what that has gained since."""
+        if self.name not in STANDARDS:
+            return self
+        shipped = read_standard(self.name)
+        stated = [
+            (each.source, each.unit, each.width, [(band.name, band.up_to, band.inclusive) for band in each.grades])
+            for each in (self, shipped)
+        ]
+        return shipped if stated[0] == stated[1] else self
 
 
 def read_standard(name_or_path: str | Path) -> Standard:
@@ -77,8 +115,16 @@ def _note_facts(row: TypedRow, facts: dict[str, Any]) -> None:
                 raise UsageError(f"{column} must be {' or '.join(dict.fromkeys(spellings.values()))}, not {word!r}")
             if facts.setdefault(column, spellings[word.lower()]) != spellings[word.lower()]:
                 raise UsageError(f"{column} differs from that of an earlier line")
-    if "source" in row.cells:
-        facts.setdefault("source", row.cells["source"])
+    for column in row.cells.keys() & {"title", "source"}:
+        facts.setdefault(column, row.cells[column])
+    if limit := _spacing(row, "alligator_under"):
+        facts.setdefault("alligator_under", limit)
+
+
+def _spacing(row: TypedRow, column: str) -> float | None:
+    if column in row.cells and not 0 < row.number(column) < math.inf:
+        raise UsageError(f"{column} must be above zero")
+    return row.number(column) if column in row.cells else None
 
 
 def _band(row: TypedRow, milder: list[Band]) -> Band:
@@ -90,4 +136,10 @@ def _band(row: TypedRow, milder: list[Band]) -> Band:
         raise UsageError("it follows a grade without up_to, which must be the last")
     if up_to is not None and not floor < up_to < math.inf:
         raise UsageError(f"up_to must be above {floor:g}: grades go from the mildest up")
-    return Band(name=name, up_to=up_to, inclusive=row.yes("inclusive", default=True))
+    return Band(
+        name=name,
+        up_to=up_to,
+        inclusive=row.yes("inclusive", default=True),
+        spacing_under=_spacing(row, "spacing_under"),
+        meaning=row.cells.get("meaning", ""),
+    )

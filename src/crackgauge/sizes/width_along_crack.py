@@ -1,12 +1,14 @@
-"""A crack's width along its main line: what a width plot shows."""
+"""What the charts of widths show: a crack's width along its main line, and length by width."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from crackgauge.results import Crack, Scale, Segment
+from crackgauge.results import Crack, Inspection, Scale, Segment
 from crackgauge.scale.mapping import Mapping, along_and_across
+from crackgauge.sizes.display import Display, round_down
+from crackgauge.sizes.stretches import Stretches
 
 _MEETING_PX = 3
 
@@ -32,6 +34,15 @@ def width_along(crack: Crack, scale: Scale | None, most_points: int = 120) -> Wi
     distances = np.cumsum(np.concatenate(lengths))
     starts = np.unique(np.linspace(0, len(distances) - 1, most_points).astype(int))
     return WidthAlongCrack(distances[starts].tolist(), np.maximum.reduceat(np.concatenate(widths), starts).tolist())
+
+
+def length_by_width(result: Inspection, show: Display) -> dict[float, float]:
+    """The classes' limits go 1, 2, 5, 10 in the unit that is shown."""
+    if not result.cracks:
+        return {}
+    stretches = Stretches.of(result)
+    floors = round_down((stretches.widths[:, 0] * show.factor).clip(min=10**-show.decimals))
+    return {float(floor): float(stretches.lengths[floors == floor].sum()) for floor in np.unique(floors)}
 
 
 def _onward(segment: Segment, direction: int, unused: list[Segment]) -> list[tuple[Segment, int]]:

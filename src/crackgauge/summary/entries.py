@@ -1,7 +1,10 @@
 """What every table and export is made from: one entry for each photo of a survey."""
 
+import math
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self, get_args
@@ -9,11 +12,13 @@ from typing import Self, get_args
 from pydantic import BaseModel
 
 from crackgauge.errors import UsageError
-from crackgauge.render.close_ups import CLOSE_UP_CRACKS
+from crackgauge.gauge.tuning import RESOLVED_PX
+from crackgauge.render.close_ups import CLOSE_UP_CRACKS, close_up_side
 from crackgauge.results import Crack, Inspection
-from crackgauge.sizes.display import Units
-from crackgauge.sizes.standard import Standard
-from crackgauge.sizes.width_along_crack import WidthAlongCrack, width_along
+from crackgauge.sizes.assessment import without_small_cracks
+from crackgauge.sizes.display import Display, Units
+from crackgauge.sizes.rules import Rules
+from crackgauge.sizes.width_along_crack import WidthAlongCrack, length_by_width, width_along
 from crackgauge.storage.files import as_text
 
 PREVIEW, CLOSE_UPS, MARKING = ".preview.jpg", ".widest.jpg", ".marking.jpg"
@@ -21,15 +26,18 @@ MASK, TILED_MASK, OVERLAY = ".mask.png", ".mask.tif", ".overlay.jpg"
 PICTURES = MASK, TILED_MASK, OVERLAY, PREVIEW, CLOSE_UPS, MARKING
 
 
-class Presentation(BaseModel):
+class Presentation(Rules):
     """How a survey is graded and shown. The survey remembers it."""
 
-    standard: Standard | None = None
     units: Units = "mm"
     title: str = "Crack survey"
     project: str = ""
     inspector: str = ""
     date: str = ""
+
+    @property
+    def rules(self) -> Rules:
+        return Rules.model_construct(**{name: getattr(self, name) for name in Rules.model_fields})
 
 
 @dataclass(frozen=True)
@@ -43,12 +51,29 @@ class ReportOptions:
     project: str | None = None
     inspector: str | None = None
     date: str | None = None
+    axis: float | str | None = None
+    """Degrees, or "none"."""
+    min_width: float | None = None
+    min_length: float | None = None
 
-    def texts(self) -> dict[str, object]:
+    def changes(self) -> dict[str, object]:
+        """All but the standard, checked."""
         if self.units not in (None, *get_args(Units)):
             raise UsageError(f"the units must be mm or in, not {self.units!r}")
         given = {name: value for name, value in vars(self).items() if value is not None and name != "standard"}
-        return {name: as_text(str(value)) for name, value in given.items()}
+        return {name: _checked(name, as_text(str(value))) for name, value in given.items()}
+
+
+def _checked(name: str, text: str) -> object:
+    if name not in Rules.model_fields:
+        return text
+    if name == "axis" and text.lower() == "none":
+        return None
+    with suppress(ValueError):
+        if math.isfinite(number := float(text)) and (name == "axis" or number >= 0):
+            return number % 180 if name == "axis" else number
+    wanted = "a number of degrees, or none" if name == "axis" else "a number from zero up"
+    raise UsageError(f"{name.replace('_', '-')} must be {wanted}, not {text!r}")
 
 
 class Entry(BaseModel):
@@ -56,24 +81,32 @@ class Entry(BaseModel):
     """The photo's path in the survey, with forward slashes."""
     element: str = ""
     result: Inspection | None = None
-    """Corrected and graded, but without its lines. None where the photo has none."""
+    """As it is reported, but without its lines. None where the photo has none."""
     failed: bool = False
     """What was asked for could not be done. It may still have its earlier result."""
     message: str = ""
     """Why it failed, or what else a reader must know of it."""
-    width_plots: list[WidthAlongCrack] = []
-    """Of its widest cracks."""
+    width_plot: WidthAlongCrack | None = None
+    """Of its widest crack."""
+    close_up_sides: list[float] = []
+    """How much of the surface each of its close-ups shows, in the result's unit."""
+    length_by_width: dict[float, float] = {}
+    """By the lower limit of each class of width, as that is shown."""
     pictures: list[str] = []
     """The endings of those that it has."""
 
     @classmethod
-    def of(cls, name: str, result: Inspection, remarks: Sequence[str] = (), pictures: Sequence[str] = ()) -> Self:
+    def of(
+        cls, name: str, result: Inspection, units: Units, remarks: Sequence[str] = (), pictures: Sequence[str] = ()
+    ) -> Self:
         return cls(
             name=name,
             element=result.photo.element,
             result=result.without_lines(),
             message="; ".join(remarks),
-            width_plots=[width_along(crack, result.scale) for crack in result.cracks[:CLOSE_UP_CRACKS]],
+            width_plot=width_along(result.cracks[0], result.scale) if result.cracks else None,
+            close_up_sides=[close_up_side(result, crack) for crack in result.cracks[:CLOSE_UP_CRACKS]],
+            length_by_width=length_by_width(result, Display.of(result.unit, units)),
             pictures=list(pictures),
         )
 
@@ -93,10 +126,24 @@ class Contents:
     """By name, with its lines. One at a time, so that a large survey need not fit in memory."""
     photo_file: Callable[[str], Path | None]
 
+    def reported_result(self, name: str) -> Inspection:
+        """The same, less the cracks that are too small for the tables."""
+        return without_small_cracks(self.whole_result(name), self.presentation)
+
+
+def natural_order(name: str) -> tuple[list[tuple[str, int]], str]:
+    """2 before 10, whatever the letter case."""
+    return [(text, int(digits or -1)) for text, digits in re.findall(r"(\D*)(\d*)", name.casefold())], name
+
 
 def inspected(entries: Sequence[Entry]) -> Iterator[tuple[int, Entry, Inspection]]:
     """The photos that did not fail, each with its number in the survey."""
     return ((number, entry, entry.result) for number, entry in enumerate(entries, 1) if entry.result)
+
+
+def is_too_thin(crack: Crack) -> bool:
+    """Even at its widest."""
+    return (crack.max_width_px or RESOLVED_PX) < RESOLVED_PX
 
 
 def urgency(result: Inspection, crack: Crack) -> tuple[bool, int, float]:

@@ -1,9 +1,10 @@
-"""The rows of the three tables, which CSV, the workbook, GeoJSON and DXF all take their values from."""
+"""The rows of the tables, which CSV, the workbook, GeoJSON and DXF all take their values from."""
 
 from collections.abc import Iterator, Sequence
 
 from crackgauge.results import Crack, Inspection, Sizes
-from crackgauge.summary.entries import Entry, inspected
+from crackgauge.summary.entries import Entry, Presentation, inspected
+from crackgauge.summary.quantities import by_element
 
 OutputRow = dict[str, str | float | None]
 """A column that is left out is empty."""
@@ -23,7 +24,10 @@ CRACK_COLUMNS += [
     "rank",
     "element",
     "reviewed",
+    "type",
 ]
+QUANTITY_COLUMNS = ["element", "type", "grade", "length", "area", "unit", "length_low", "length_high"]
+QUANTITY_COLUMNS += ["area_low", "area_high", "spacing", "pattern"]
 SEGMENT_COLUMNS = ["photo_no", "photo", "crack", "segment", "unit", *_SIZES, "orientation"]
 
 
@@ -68,18 +72,19 @@ def crack_row(number: int, entry: Entry, result: Inspection, crack: Crack) -> Ou
         "rank": crack.rank,
         "element": entry.element,
         "reviewed": result.review.reviewed,
+        "type": crack.type,
     }
 
 
-def photo_rows(entries: Sequence[Entry]) -> Iterator[OutputRow]:
+def photo_rows(entries: Sequence[Entry], shown: Presentation) -> Iterator[OutputRow]:
     return (photo_row(number, entry) for number, entry in enumerate(entries, 1))
 
 
-def crack_rows(entries: Sequence[Entry]) -> Iterator[OutputRow]:
+def crack_rows(entries: Sequence[Entry], shown: Presentation) -> Iterator[OutputRow]:
     return (crack_row(*photo, crack) for photo in inspected(entries) for crack in photo[2].cracks)
 
 
-def segment_rows(entries: Sequence[Entry]) -> Iterator[OutputRow]:
+def segment_rows(entries: Sequence[Entry], shown: Presentation) -> Iterator[OutputRow]:
     for number, entry, result in inspected(entries):
         for crack in result.cracks:
             names: OutputRow = {"photo_no": number, "photo": entry.name, "crack": crack.id, "unit": result.unit}
@@ -87,7 +92,21 @@ def segment_rows(entries: Sequence[Entry]) -> Iterator[OutputRow]:
                 yield {**names, "segment": segment.id, **_sizes(segment), "orientation": segment.orientation}
 
 
+def quantity_rows(entries: Sequence[Entry], shown: Presentation) -> Iterator[OutputRow]:
+    grades = dict(enumerate(band.name for band in shown.standard.grades)) if shown.standard else {}
+    for element in by_element(entries):
+        for each in element.quantities:
+            grade = None if each.rank is None else grades[each.rank]
+            values = [element.element, each.type, grade, each.length, None, element.unit, *each.length_range]
+            row: OutputRow = dict(zip(QUANTITY_COLUMNS, values, strict=False))
+            if each.type == "map":
+                row |= {"area": each.area, "area_low": each.area_range[0], "area_high": each.area_range[1]}
+                row |= {"spacing": each.spacing, "pattern": each.pattern or None}
+            yield row
+
+
 TABLES = {
+    "quantities": (QUANTITY_COLUMNS, quantity_rows),
     "cracks": (CRACK_COLUMNS, crack_rows),
     "photos": (PHOTO_COLUMNS, photo_rows),
     "segments": (SEGMENT_COLUMNS, segment_rows),

@@ -9,10 +9,9 @@ from crackgauge.errors import PhotoError, UsageError
 from crackgauge.photo.camera import Camera
 from crackgauge.photo.read import is_picture, open_picture
 from crackgauge.storage.files import as_text
-from crackgauge.summary.entries import PICTURES
+from crackgauge.summary.entries import PICTURES, natural_order
 from crackgauge.summary.labelled import OWN_FOLDER
 from crackgauge.survey.folder import OVERVIEW, RECORD
-from crackgauge.survey.record import natural_order
 
 # Photos that cannot be read still get a row, or they would be skipped in silence.
 UNREADABLE_SUFFIXES = frozenset(

@@ -10,7 +10,7 @@ from crackgauge.errors import UsageError
 if TYPE_CHECKING:
     from crackgauge.summary.entries import Contents
 
-ALWAYS = {"csv": ["photos.csv", "cracks.csv", "segments.csv"], "html": ["report.html"]}
+ALWAYS = {"csv": ["photos.csv", "cracks.csv", "segments.csv", "quantities.csv"], "html": ["report.html"]}
 FORMATS = {
     "pdf": "report.pdf",
     "xlsx": "cracks.xlsx",

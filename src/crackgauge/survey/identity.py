@@ -80,7 +80,8 @@ def _place(
     if home not in by_path:  # only a copy was given
         return files[0], [photo.name]
     file = by_path[home]
-    photo.element = file.element or (photo.element if still else "")
+    if not photo.element_is_given:
+        photo.element = file.element or (photo.element if still else "")
     with_folder = as_text(Path(*home.parts[1:][-len(Path(file.name).parts) - 1 :]).as_posix())
     return file, [file.name, *[photo.name] * bool(still), with_folder]
 

@@ -81,7 +81,7 @@ class Job:
             self.folder.corrections_file(self.photo),
         )
         listed = self.photo.name, self.photo.element, self.photo.copies, self.photo.marking, self.photo.failure
-        return digest(__version__, listed, list(map(stamp, files)), self.presentation.standard, self.presentation.units)
+        return digest(__version__, listed, list(map(stamp, files)), self.presentation.rules, self.presentation.units)
 
     def shown(self) -> ShownFiles:
         with suppress(CrackgaugeError):
@@ -103,10 +103,10 @@ class Job:
         if (shown := self.shown()).entry and shown.inputs == self.inputs():
             return shown.entry
         try:
-            stored = StoredPhoto.read(self.folder, self.photo, self.presentation.standard)
+            stored = StoredPhoto.read(self.folder, self.photo, self.presentation)
         except CrackgaugeError as error:
             return self.failed(error)
-        return Entry.of(self.photo.name, stored.result, stored.remarks())
+        return Entry.of(self.photo.name, stored.reported, self.presentation.units, stored.remarks())
 
     def run(self) -> Entry:
         """Whatever one photo does, the others are finished."""
@@ -155,7 +155,7 @@ class Job:
 
     def _show(self, detections: Detections | None, opened: Callable[[], Picture]) -> Entry:
         folder, name, inputs, before = self.folder, self.photo.name, self.inputs(), self.shown()
-        stored = StoredPhoto.read(folder, self.photo, self.presentation.standard, detections)
+        stored = StoredPhoto.read(folder, self.photo, self.presentation, detections)
         if not folder.has_result(self.photo.key):
             write_stored(folder.keyed(self.photo.key, DETECTIONS), stored.detections)
         # If the run is killed while it draws, no picture may pass for the one that it replaced.
@@ -165,7 +165,8 @@ class Job:
         if (result := digest(text)) != before.result or not folder.named(name, RESULT).exists():
             write_file(folder.named(name, RESULT), text)
         usable = [kind for kind, each in pictures.items() if each != STALE or kind != CLOSE_UPS]
-        entry = Entry.of(name, stored.result, stored.remarks() + _picture_remarks(pictures), usable)
+        remarks = stored.remarks() + _picture_remarks(pictures)
+        entry = Entry.of(name, stored.reported, self.presentation.units, remarks, usable)
         found = stored.detections
         shown = ShownFiles(
             inputs=inputs,

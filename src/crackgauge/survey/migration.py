@@ -108,7 +108,7 @@ def _migrate_photo(folder: SurveyFolder, name: str, old: _OldPhoto, shown: Prese
     photo = ListedPhoto(key=key, name=name, places=old.places, element=element, marking=marking, failure=failure)
     if result:
         detections = Detections.of(result).model_copy(update={"is_mosaic": folder.named(name, TILED_MASK).exists()})
-        stored = StoredPhoto(photo, detections, PhotoScale.of(result), corrections or Corrections(), shown.standard)
+        stored = StoredPhoto(photo, detections, PhotoScale.of(result), corrections or Corrections(), shown)
         _store(folder, _numbered_as_shown(stored), shown)
     return photo
 

@@ -13,10 +13,11 @@ from crackgauge.photo.picture import Picture
 from crackgauge.photo.read import read_photo
 from crackgauge.photo.tiling import Window
 from crackgauge.render.close_ups import CLOSE_UP_CRACKS, draw_close_ups
+from crackgauge.render.colours import WidthColours
 from crackgauge.render.marking import draw_marking
 from crackgauge.render.mask import draw_mask, encode_png, write_tiled_mask
 from crackgauge.render.overlay import PREVIEW_SIDE, draw_overlay, encode_jpeg, preview_of
-from crackgauge.sizes.display import Units
+from crackgauge.sizes.display import Display, Units
 from crackgauge.storage.files import digest, write_file
 from crackgauge.summary.entries import CLOSE_UPS, MARKING, MASK, OVERLAY, PICTURES, PREVIEW, TILED_MASK
 from crackgauge.survey.folder import OVERVIEW, SurveyFolder
@@ -28,13 +29,14 @@ ROUGH, STALE = " rough", "stale"
 
 def stamps_of(stored: StoredPhoto, units: Units) -> dict[str, str]:
     """For each picture that it should have."""
-    result, is_mosaic = stored.result, stored.detections.is_mosaic
+    result, is_mosaic = stored.reported, stored.detections.is_mosaic
     shapes = {
         crack.id: [(part.points[0], part.points[-1], part.occupancy) for part in crack.segments]
-        for crack in result.cracks
+        for crack in stored.result.cracks
     }
-    cracks = digest(sorted(shapes.items()))
-    overlay = digest(cracks, list(shapes), result.scale, result.review.excluded, result.scale and units)
+    cracks, shown = digest(sorted(shapes.items())), [crack.id for crack in result.cracks]
+    colours = WidthColours.of(Display.of(result.unit, units), stored.rules.standard)
+    overlay = digest(cracks, shown, result.scale, result.review.excluded, colours)
     stamps = {TILED_MASK if is_mosaic else MASK: cracks, OVERLAY: overlay, PREVIEW: overlay}
     if result.cracks:
         stamps[CLOSE_UPS] = digest(
@@ -89,7 +91,7 @@ class Pictures:
     @cached_property
     def _overlay(self) -> np.ndarray:
         assert self._overview is not None
-        return draw_overlay(self._overview, self.stored.result, self.units)
+        return draw_overlay(self._overview, self.stored.reported, self.units, standard=self.stored.rules.standard)
 
     @cached_property
     def _overlay_file(self) -> bytes:
@@ -102,7 +104,7 @@ class Pictures:
         elif kind == MASK:
             write_file(path, encode_png(draw_mask(result)))
         elif kind == CLOSE_UPS:
-            write_file(path, encode_jpeg(draw_close_ups(self._window, result)))
+            write_file(path, encode_jpeg(draw_close_ups(self._window, self.stored.reported)))
         elif kind == MARKING:
             pixels = self.open_photo().whole().pixels
             write_file(path, encode_jpeg(draw_marking(pixels, result, self.stored.detections.cracked_tiles)))

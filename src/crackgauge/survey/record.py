@@ -1,8 +1,7 @@
 """survey.json: which photos a survey holds, and the choices that it remembers."""
 
 import os
-import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
@@ -13,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, StringConstraints
 from crackgauge.detect.detector import DetectorChoice
 from crackgauge.errors import UsageError
 from crackgauge.sizes.standard import STANDARDS, Standard, read_standard
-from crackgauge.summary.entries import Presentation, ReportOptions
+from crackgauge.summary.entries import Presentation, ReportOptions, natural_order
 
 
 def _inside(name: str) -> str:
@@ -30,11 +29,6 @@ Key = Annotated[str, StringConstraints(pattern="^[0-9a-f]{24}$")]
 def key_of(sha256: str) -> str:
     """Short, since Windows limits the length of paths."""
     return sha256[:24]
-
-
-def natural_order(name: str) -> tuple[list[tuple[str, int]], str]:
-    """2 before 10, whatever the letter case."""
-    return [(text, int(digits or -1)) for text, digits in re.findall(r"(\D*)(\d*)", name.casefold())], name
 
 
 def places_of(paths: Iterable[Path], survey: Path) -> list[str]:
@@ -62,6 +56,8 @@ class ListedPhoto(BaseModel):
     copies: list[str] = []
     """The other names under which it was found."""
     element: str = ""
+    element_is_given: bool = False
+    """By a person, so that its folder no longer counts."""
     marking: bool = False
     failure: str = ""
     """Why it has no result."""
@@ -97,8 +93,12 @@ class Record(BaseModel):
                     return photo
         raise UsageError(f"the survey has no photo named {name}; photos.csv lists the names")
 
+    def remove(self, keys: Collection[str]) -> None:
+        self.removed += [photo.model_copy(update={"places": []}) for photo in self.photos if photo.key in keys]
+        self.photos = [photo for photo in self.photos if photo.key not in keys]
+
     def configure(self, options: ReportOptions) -> None:
-        changes = options.texts()
+        changes = options.changes()
         if options.standard is not None:
             changes["standard"] = self._standard(os.fspath(options.standard))
         self.presentation = self.presentation.model_copy(update=changes)

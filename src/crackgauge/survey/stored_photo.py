@@ -14,9 +14,9 @@ from crackgauge.errors import PhotoError, UsageError
 from crackgauge.gauge.detections import Detections
 from crackgauge.results import Inspection
 from crackgauge.scale.sources import PhotoScale
-from crackgauge.sizes.grade import graded
+from crackgauge.sizes.assessment import assessed, without_small_cracks
 from crackgauge.sizes.inspection import TOO_FAR
-from crackgauge.sizes.standard import Standard
+from crackgauge.sizes.rules import Rules
 from crackgauge.storage.files import digest, unused_name
 from crackgauge.storage.json_files import write_stored
 from crackgauge.survey.folder import SurveyFolder
@@ -29,15 +29,15 @@ class StoredPhoto:
     detections: Detections
     scale: PhotoScale
     corrections: Corrections
-    standard: Standard | None
+    rules: Rules
 
     @classmethod
     def read(
-        cls, folder: SurveyFolder, listed: ListedPhoto, standard: Standard | None, detections: Detections | None = None
+        cls, folder: SurveyFolder, listed: ListedPhoto, rules: Rules, detections: Detections | None = None
     ) -> Self:
         if not (detections := detections or folder.detections(listed)):
             raise PhotoError(listed.failure or "it has no result yet; inspect it again")
-        return cls(listed, detections, folder.scale(listed), folder.corrections(listed), standard)
+        return cls(listed, detections, folder.scale(listed), folder.corrections(listed), rules)
 
     @property
     def edits(self) -> list[Edit]:
@@ -51,13 +51,18 @@ class StoredPhoto:
 
     @cached_property
     def result(self) -> Inspection:
-        """As every table and export shows it."""
+        """With the corrections."""
         return self._finished(self.corrections) if self.edits else self.plain
+
+    @cached_property
+    def reported(self) -> Inspection:
+        """As the tables and reports show it."""
+        return without_small_cracks(self.result, self.rules)
 
     def _finished(self, corrections: Corrections) -> Inspection:
         photo = self.detections.photo.model_copy(update={"path": self.listed.name, "element": self.listed.element})
         detections = self.detections.model_copy(update={"photo": photo})
-        return graded(corrected(detections, self.scale, corrections), self.standard)
+        return assessed(corrected(detections, self.scale, corrections), self.rules)
 
     @cached_property
     def version(self) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from crackgauge.results import PhotoInfo
+from crackgauge.sizes.rules import Rules
 from crackgauge.storage.files import sha256_of
 from crackgauge.storage.json_files import write_stored
 from crackgauge.summary.entries import Entry
@@ -32,7 +33,7 @@ def merge_twins(folder: SurveyFolder, record: Record, entries: Mapping[str, Entr
 
 def _fold(folder: SurveyFolder, first: ListedPhoto, twin: ListedPhoto) -> None:
     with folder.editing():
-        kept, other = (StoredPhoto.read(folder, each, None) for each in (first, twin))
+        kept, other = (StoredPhoto.read(folder, each, Rules()) for each in (first, twin))
         known = {edit.id for edit in kept.edits}
         if more := [edit.model_copy(update={"numbers": []}) for edit in other.edits if edit.id not in known]:
             kept.corrected_by(lambda edits: edits + more).store_corrections(folder, kept)

@@ -11,7 +11,7 @@ from crackgauge.gauge import Gauge
 from crackgauge.results import Inspection
 from crackgauge.scale.sources import Georeferenced, PixelSize, ScaleSource
 from crackgauge.storage.files import digest
-from crackgauge.summary.entries import Contents, Entry
+from crackgauge.summary.entries import Contents, Entry, natural_order
 from crackgauge.survey.find import FoundPhoto, MaskFolder, require_one_camera
 from crackgauge.survey.folder import OVERVIEW, SHOWN, SurveyFolder
 from crackgauge.survey.formats import ALWAYS, FOLDERS, write_output
@@ -19,7 +19,7 @@ from crackgauge.survey.identity import admit, keys_of
 from crackgauge.survey.job import Job, Order
 from crackgauge.survey.outputs import Outputs
 from crackgauge.survey.processes import process_pool
-from crackgauge.survey.record import ListedPhoto, Record, natural_order
+from crackgauge.survey.record import ListedPhoto, Record
 from crackgauge.survey.stored_photo import StoredPhoto
 from crackgauge.survey.twins import merge_twins
 from crackgauge.survey.workers import Local, Workers
@@ -40,6 +40,8 @@ class Inspecting:
     gauge: Gauge = Gauge.PROFILE
     marking: bool = False
     """Whether each photo also gets a picture with its segments numbered."""
+    elements: Mapping[str, str] = field(default_factory=dict)
+    """By name, for the photos whose folder does not tell it."""
 
     def check(self) -> None:
         if isinstance(self.finder, DetectorChoice):
@@ -114,8 +116,7 @@ class Update:
 
     def _remove(self, photos: Sequence[ListedPhoto]) -> None:
         before, keys = self.record.photos, {photo.key for photo in photos}
-        self.record.photos = [photo for photo in before if photo.key not in keys]
-        self.record.removed += [photo.model_copy(update={"places": []}) for photo in before if photo.key in keys]
+        self.record.remove(keys)
         self.folder.write_record(self.record, before)
         for path in (self.folder.keyed(key, kind) for key in keys for kind in (OVERVIEW, SHOWN)):
             path.unlink(missing_ok=True)
@@ -126,6 +127,8 @@ class Update:
         for photo in self.record.photos:
             if photo.key in files:
                 photo.marking, photo.failure = inspecting.marking, ""
+                if element := inspecting.elements.get(files[photo.key].name):
+                    photo.element, photo.element_is_given = element, True
         if isinstance(inspecting.finder, DetectorChoice):
             self.record.detector = inspecting.finder
         self.folder.write_record(self.record, before)
@@ -169,7 +172,7 @@ class _Reader:
     photos: Mapping[str, ListedPhoto]
 
     def whole_result(self, name: str) -> Inspection:
-        return StoredPhoto.read(self.folder, self.photos[name], self.record.presentation.standard).result
+        return StoredPhoto.read(self.folder, self.photos[name], self.record.presentation).result
 
     def photo_file(self, name: str) -> Path | None:
         return self.photos[name].file(self.folder.root)

@@ -1,0 +1,61 @@
+"""The report's pictures, made from those in the survey folder and small enough to be mailed."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from crackgauge.render.close_ups import MARK, SIDE
+from crackgauge.render.legend import Key, draw_legend
+from crackgauge.report.parts import Figure
+from crackgauge.results import Point
+from crackgauge.sizes.display import Display
+from crackgauge.summary.entries import CLOSE_UPS, PREVIEW, Entry
+
+_LOCATOR_SIDE, _BAR_TEXT = 300, 21
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Each is None where the photo's picture is missing or damaged."""
+
+    folder: Path
+    entry: Entry
+
+    def overlay(self, side: int) -> Figure | None:
+        pixels = self._read(PREVIEW, side)
+        return None if pixels is None else Figure.of(pixels)
+
+    def locator(self, share: Point) -> Figure | None:
+        """The whole photo, with a ring at this share of its width and height."""
+        if (pixels := self._read(PREVIEW, _LOCATOR_SIDE)) is None:
+            return None
+        centre = np.multiply(share, pixels.shape[1::-1]).astype(int).tolist()
+        for colour, thickness in (((255, 255, 255), 10), (MARK, 5)):
+            cv2.circle(pixels, centre, max(pixels.shape) // 11, colour, thickness, cv2.LINE_AA)
+        return Figure.of(pixels)
+
+    def close_ups(self, show: Display) -> list[Figure | None]:
+        """Each with a scale bar."""
+        strip, figures = self._read(CLOSE_UPS, SIDE * len(self.entry.close_up_sides)), list[Figure | None]()
+        for index, side in enumerate(self.entry.close_up_sides):
+            if strip is None or strip.shape[1] < (index + 1) * SIDE:
+                figures.append(None)
+                continue
+            pixels = strip[:, index * SIDE : (index + 1) * SIDE].copy()
+            draw_legend(pixels, [Key.scale_bar(show, side / SIDE, 0.45 * SIDE)], _BAR_TEXT, np.zeros((0, 2)))
+            figures.append(Figure.of(pixels))
+        return figures
+
+    def _read(self, ending: str, side: int) -> np.ndarray | None:
+        """Pillow decodes a JPEG at a fraction of its size, and so a thousand of them in seconds."""
+        if ending not in self.entry.pictures:
+            return None
+        try:
+            with Image.open(self.folder / "photos" / f"{self.entry.name}{ending}", formats=["JPEG"]) as image:
+                image.thumbnail((side, side), reducing_gap=1)
+                return np.array(image.convert("RGB"))
+        except OSError:
+            return None

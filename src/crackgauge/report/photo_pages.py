@@ -1,0 +1,100 @@
+"""The photos in the report: the worst in detail, and the others small, so that any survey gives a file to mail."""
+
+import math
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from crackgauge.render.charts import width_plot
+from crackgauge.report.figures import Figures
+from crackgauge.report.lists import FoundCrack, crack_list, grade_cell, place_of, remarks, width_cell
+from crackgauge.report.parts import Cell
+from crackgauge.results import Crack, Inspection
+from crackgauge.sizes.display import Display
+from crackgauge.summary.entries import Contents, Entry, inspected
+from crackgauge.summary.wording import REVIEW_STATES, counted, scale_text, sentence
+
+DETAILED, PICTURED = 40, 1000
+"""How many photos get half a page, and how many a picture at all."""
+LISTED_IN_PHOTO = 8
+_DETAIL_SIDE = 1100
+_SMALL_SIDES, _SMALL_PIXELS = (220, 520), 35e6  # the least and most side; all of them together
+FoundPhoto = tuple[int, Entry, Inspection]
+
+
+def chosen_photos(contents: Contents, cracks: Sequence[FoundCrack]) -> tuple[list[FoundPhoto], list[FoundPhoto]]:
+    """Those in detail and the small ones, each in the survey's order. `cracks` are worst first."""
+    photos = {number: (number, entry, result) for number, entry, result in inspected(contents.entries)}
+    cracked = list(dict.fromkeys(number for number, *_ in cracks))
+    others = list(dict.fromkeys([*cracked, *photos]))[len(cracked[:DETAILED]) : PICTURED]
+    return [photos[number] for number in sorted(cracked[:DETAILED])], [photos[number] for number in sorted(others)]
+
+
+def details(contents: Contents, photos: Sequence[FoundPhoto]) -> list[dict[str, Any]]:
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(lambda photo: _detail(contents, *photo), photos))
+
+
+def small_photos(contents: Contents, photos: Sequence[FoundPhoto]) -> list[dict[str, Any]]:
+    side = round(min(max(math.sqrt(_SMALL_PIXELS / 0.75 / max(len(photos), 1)), _SMALL_SIDES[0]), _SMALL_SIDES[1]))
+
+    def small(number: int, entry: Entry, result: Inspection) -> dict[str, Any]:
+        return _heading(contents, number, entry, result) | {
+            "overlay": Figures(contents.folder, entry).overlay(side),
+            "grade": grade_cell(result.worst_grade(), contents.presentation),
+        }
+
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(lambda photo: small(*photo), photos))
+
+
+def worst_crack(contents: Contents, number: int, entry: Entry, result: Inspection, crack: Crack) -> dict[str, Any]:
+    """One of the cracks of its photo that have a close-up."""
+    figures, show = Figures(contents.folder, entry), Display.of(result.unit, contents.presentation.units)
+    x, y = crack.max_width_at or (0, 0)
+    return _spot(contents, crack, show) | {
+        "close_up": figures.close_ups(show)[crack.rank - 1],
+        "locator": figures.locator((x / result.photo.width, y / result.photo.height)),
+        "what": sentence(f"{crack.type}{' cracking' * (crack.type == 'map')}, {show.length(crack.length)} long"),
+        "where": Cell(f"{entry.name}, crack {crack.id}", link=place_of(number)),
+        "review": REVIEW_STATES[result.review.reviewed],
+        "element": entry.element * (not entry.name.startswith(f"{entry.element}/")),
+    }
+
+
+def _spot(contents: Contents, crack: Crack, show: Display) -> dict[str, Any]:
+    return {"id": crack.id, "width": width_cell(crack, show), "grade": grade_cell(crack.grade, contents.presentation)}
+
+
+def _heading(contents: Contents, number: int, entry: Entry, result: Inspection) -> dict[str, Any]:
+    show, totals = Display.of(result.unit, contents.presentation.units), result.totals
+    found = f"{counted(len(result.cracks), 'crack')}, up to {show.width(totals.max_width)} wide."
+    if not result.cracks:
+        found = "It cannot show whether there are cracks." if result.photo.quality else "No crack was found."
+    if result.too_small:
+        found = found * bool(result.cracks) + f" Not listed: {counted(result.too_small, 'small crack')}."
+    return {"place": place_of(number), "title": f"{number}. {entry.name}", "found": found.strip()}
+
+
+def _detail(contents: Contents, number: int, entry: Entry, result: Inspection) -> dict[str, Any]:
+    shown, review, figures = contents.presentation, result.review, Figures(contents.folder, entry)
+    show, listed = Display.of(result.unit, shown.units), result.cracks[:LISTED_IN_PHOTO]
+    facts = [f"Element: {entry.element}" * bool(entry.element), REVIEW_STATES[review.reviewed]]
+    facts += [f"Corrected by hand ({review.corrections()})" * bool(review.corrections()), scale_text(result, show)]
+    facts += [
+        f"Map cracking on {show.area(each.area)}, spaced {show.length(each.spacing)}" for each in result.map_areas[:3]
+    ]
+    rest = len(result.cracks) - len(listed)
+    return _heading(contents, number, entry, result) | {
+        "facts": " ".join(map(sentence, filter(None, facts))),
+        "remarks": remarks(entry),
+        "notes": review.notes,
+        "overlay": figures.overlay(_DETAIL_SIDE),
+        "cracks": crack_list([(number, entry, result, crack) for crack in listed], shown),
+        "rest": f"And {counted(rest, 'narrower crack')}." * bool(rest),
+        "spots": [
+            _spot(contents, crack, show) | {"close_up": close_up}
+            for crack, close_up in zip(listed, figures.close_ups(show), strict=False)
+        ],
+        "plot": width_plot(entry.width_plot, show, f"crack {listed[0].id}") if entry.width_plot else "",
+    }
