@@ -4,7 +4,6 @@ import zlib
 
 import numpy as np
 import pytest
-from helpers import textured
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -13,7 +12,7 @@ from crackgauge.errors import PhotoError
 from crackgauge.photo.masks import read_mask, read_probability
 from crackgauge.photo.read import read_photo
 
-COLOURED = np.dstack([textured(seed)[0] for seed in range(3)])
+COLOURED = np.random.default_rng(0).integers(0, 256, (96, 96, 3), np.uint8)
 END, SCAN = b"\xff\xd9", b"\xff\xda"
 KINDS = {
     "baseline": ("RGB", {}),
@@ -28,7 +27,7 @@ def jpeg(kind, pixels=COLOURED):
     """With a preview inside it, as a camera writes one."""
     (mode, options), preview, file = KINDS[kind], io.BytesIO(), io.BytesIO()
     Image.new("L", (8, 8)).save(preview, "JPEG")
-    Image.fromarray(pixels).convert(mode).save(file, "JPEG", comment=preview.getvalue(), **options)
+    Image.fromarray(pixels).convert(mode).save(file, "JPEG", quality=95, comment=preview.getvalue(), **options)
     return file.getvalue()
 
 
@@ -59,7 +58,7 @@ def test_a_jpeg_that_is_cut_just_between_two_parts_is_refused(written, kind, mar
 def test_a_jpeg_that_lacks_its_middle_is_refused(written):
     content = jpeg("baseline")
     with pytest.raises(PhotoError, match="cut short"):
-        read_photo(written(content[:-1200] + content[-400:]))
+        read_photo(written(content[: len(content) // 2] + content[-400:]))
 
 
 @pytest.mark.parametrize("kind", KINDS)

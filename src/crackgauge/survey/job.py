@@ -14,14 +14,15 @@ from crackgauge.gauge import Gauge
 from crackgauge.gauge.detections import Detections
 from crackgauge.photo.opening import open_photo
 from crackgauge.photo.picture import Picture
+from crackgauge.photo.side_files import SideFiles
 from crackgauge.pipeline import detect, settings_of
-from crackgauge.scale.sources import Georeferenced, NoScale, PhotoScale, ScaleSource, read_scale
+from crackgauge.scale.sources import Georeferenced, NoScale, PhotoScale, ScaleSource, after_placing, read_scale
 from crackgauge.sizes.numbering import numbered
 from crackgauge.storage.files import as_text, digest, stamp, write_file
 from crackgauge.storage.json_files import read_stored, write_stored
 from crackgauge.summary.entries import CLOSE_UPS, Entry, Presentation
 from crackgauge.survey.folder import DETECTIONS, OVERVIEW, RESULT, SCALE, SHOWN, SurveyFolder
-from crackgauge.survey.pictures import ROUGH, STALE, Pictures
+from crackgauge.survey.pictures import IN_USE, ROUGH, STALE, Pictures
 from crackgauge.survey.record import ListedPhoto, key_of
 from crackgauge.survey.stored_photo import StoredPhoto
 from crackgauge.version import __version__
@@ -56,6 +57,7 @@ class ShownFiles(BaseModel):
     inputs: str = ""
     method: str = ""
     scale_source: str | None = None
+    side_files: str = ""
     result: str = ""
     pictures: dict[str, str] = {}
     entry: Entry | None = None
@@ -83,6 +85,10 @@ class Job:
         listed = self.photo.name, self.photo.element, self.photo.copies, self.photo.marking, self.photo.failure
         return digest(__version__, listed, list(map(stamp, files)), self.presentation.rules, self.presentation.units)
 
+    def side_files(self) -> str:
+        """Changes with a world file or the like, which is no part of the photo's key."""
+        return SideFiles.of(path).fingerprint if (path := self.path) else ""
+
     def shown(self) -> ShownFiles:
         with suppress(CrackgaugeError):
             return read_stored(self.folder.keyed(self.photo.key, SHOWN), ShownFiles) or ShownFiles()
@@ -93,6 +99,8 @@ class Job:
         if shown.inputs != self.inputs() or isinstance(order, PhotoError):
             return None
         if order and (shown.method != order.method() or (order.source and repr(order.source) != shown.scale_source)):
+            return None
+        if (order and shown.side_files != self.side_files()) or IN_USE in shown.pictures.values():
             return None
         could_be_better = any(each.endswith((ROUGH, STALE)) for each in shown.pictures.values()) and self.path
         complete = all(self.folder.named(self.photo.name, kind).exists() for kind in (RESULT, *shown.pictures))
@@ -146,12 +154,23 @@ class Job:
         if (repr(order.source) != scale.source) if order.source else not (earlier or scale.source):
             scale = _or_earlier(read_scale(order.source, opened()), scale, order.source)
             write_stored(self.folder.keyed(self.photo.key, SCALE), scale)
+        if earlier and self.side_files():
+            earlier, scale = self._placed_anew(earlier, scale, opened())
         if earlier and _method(earlier.version, earlier.model, earlier.settings) == order.method():
             return earlier
         taken = self.folder.corrections(self.photo).last_number
         detections = numbered(detect(opened(), order.load(), order.gauge), scale, earlier, taken)
         write_stored(self.folder.keyed(self.photo.key, DETECTIONS), detections)
         return detections
+
+    def _placed_anew(self, earlier: Detections, scale: PhotoScale, photo: Picture) -> tuple[Detections, PhotoScale]:
+        if (new := after_placing(scale, photo)) != scale:
+            write_stored(self.folder.keyed(self.photo.key, SCALE), new)
+        if photo.georeference not in (None, earlier.photo.georeference):
+            placed = earlier.photo.model_copy(update={"georeference": photo.georeference})
+            earlier = earlier.model_copy(update={"photo": placed})
+            write_stored(self.folder.keyed(self.photo.key, DETECTIONS), earlier)
+        return earlier, new
 
     def _show(self, detections: Detections | None, opened: Callable[[], Picture]) -> Entry:
         folder, name, inputs, before = self.folder, self.photo.name, self.inputs(), self.shown()
@@ -164,14 +183,15 @@ class Job:
         text = stored.plain.model_dump_json(exclude={"review"}).encode()
         if (result := digest(text)) != before.result or not folder.named(name, RESULT).exists():
             write_file(folder.named(name, RESULT), text)
-        usable = [kind for kind, each in pictures.items() if each != STALE or kind != CLOSE_UPS]
-        remarks = stored.remarks() + _picture_remarks(pictures)
+        usable = [kind for kind, each in pictures.items() if each not in (STALE, IN_USE) or kind != CLOSE_UPS]
+        remarks = stored.remarks() + _picture_remarks(name, pictures)
         entry = Entry.of(name, stored.reported, self.presentation.units, remarks, usable)
         found = stored.detections
         shown = ShownFiles(
             inputs=inputs,
             method=_method(found.version, found.model, found.settings),
             scale_source=stored.scale.source,
+            side_files=self.side_files() if detections else before.side_files,
             result=result,
             pictures=pictures,
             entry=entry,
@@ -189,7 +209,9 @@ def _or_earlier(new: PhotoScale, earlier: PhotoScale, source: ScaleSource | None
     return earlier.model_copy(update={"source": new.source, "reason": new.reason})
 
 
-def _picture_remarks(stamps: dict[str, str]) -> list[str]:
+def _picture_remarks(name: str, stamps: dict[str, str]) -> list[str]:
+    if in_use := [f"photos/{name}{kind}" for kind, each in stamps.items() if each == IN_USE]:
+        return [f"{', '.join(in_use)} is out of date, since another program has it open; close it and export again"]
     if STALE in stamps.values():
         return ["its file is not at hand, so its pictures are out of date"]
     if any(each.endswith(ROUGH) for each in stamps.values()):

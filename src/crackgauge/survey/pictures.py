@@ -8,7 +8,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from crackgauge.errors import PhotoError
+from crackgauge.errors import FileInUseError, PhotoError
 from crackgauge.photo.picture import Picture
 from crackgauge.photo.read import read_photo
 from crackgauge.photo.tiling import Window
@@ -18,13 +18,15 @@ from crackgauge.render.marking import draw_marking
 from crackgauge.render.mask import draw_mask, encode_png, write_tiled_mask
 from crackgauge.render.overlay import PREVIEW_SIDE, draw_overlay, encode_jpeg, preview_of
 from crackgauge.sizes.display import Display, Units
-from crackgauge.storage.files import digest, write_file
+from crackgauge.storage.files import digest, remove_file, write_file
 from crackgauge.summary.entries import CLOSE_UPS, MARKING, MASK, OVERLAY, PICTURES, PREVIEW, TILED_MASK
 from crackgauge.survey.folder import OVERVIEW, SurveyFolder
 from crackgauge.survey.stored_photo import StoredPhoto
 
 ROUGH, STALE = " rough", "stale"
 """The ending of the stamp of what was drawn from the stored overview; the stamp of what could not be drawn again."""
+IN_USE = "in use"
+"""The stamp of what could not be replaced, since another program had it open."""
 
 
 def stamps_of(stored: StoredPhoto, units: Units) -> dict[str, str]:
@@ -37,7 +39,8 @@ def stamps_of(stored: StoredPhoto, units: Units) -> dict[str, str]:
     cracks, shown = digest(sorted(shapes.items())), [crack.id for crack in result.cracks]
     colours = WidthColours.of(Display.of(result.unit, units), stored.rules.standard)
     overlay = digest(cracks, shown, result.scale, result.review.excluded, colours)
-    stamps = {TILED_MASK if is_mosaic else MASK: cracks, OVERLAY: overlay, PREVIEW: overlay}
+    mask = {TILED_MASK: digest(cracks, result.photo.georeference)} if is_mosaic else {MASK: cracks}
+    stamps = mask | {OVERLAY: overlay, PREVIEW: overlay}
     if result.cracks:
         stamps[CLOSE_UPS] = digest(
             [(crack.max_width_at, shapes[crack.id]) for crack in result.cracks[:CLOSE_UP_CRACKS]]
@@ -57,22 +60,28 @@ class Pictures:
 
     def update(self, drawn: Mapping[str, str]) -> dict[str, str]:
         """From the stamps of the pictures that there are, to those of the pictures that there are afterwards."""
-        wanted, stamps = stamps_of(self.stored, self.units), dict[str, str]()
+        wanted, stamps = stamps_of(self.stored, self.units), dict[str, str | None]()
         for kind in PICTURES:
-            path, had = self.folder.named(self.stored.listed.name, kind), drawn.get(kind)
-            if kind not in wanted:
-                path.unlink(missing_ok=True)
-            elif path.exists() and (had == wanted[kind] or (had == wanted[kind] + ROUGH and not self._photo)):
-                stamps[kind] = had
-            elif kind in (MASK, TILED_MASK) or self._photo or (self._overview is not None and kind != MARKING):
-                self._draw(kind)
-                stamps[kind] = wanted[kind] + ROUGH * (kind not in (MASK, TILED_MASK) and not self._photo)
-            elif path.exists():
-                stamps[kind] = STALE
+            try:
+                stamps[kind] = self._renew(kind, wanted.get(kind), drawn.get(kind))
+            except FileInUseError:
+                stamps[kind] = IN_USE
         if not (path := self.folder.keyed(self.stored.listed.key, OVERVIEW)).exists() and self._photo:
             overview = self._photo.overview
             write_file(path, encode_jpeg(overview if self._photo.is_mosaic else preview_of(overview), quality=90))
-        return stamps
+        return {kind: each for kind, each in stamps.items() if each}
+
+    def _renew(self, kind: str, wanted: str | None, had: str | None) -> str | None:
+        path = self.folder.named(self.stored.listed.name, kind)
+        if wanted is None:
+            remove_file(path)
+            return None
+        if path.exists() and (had == wanted or (had == wanted + ROUGH and not self._photo)):
+            return had
+        if kind in (MASK, TILED_MASK) or self._photo or (self._overview is not None and kind != MARKING):
+            self._draw(kind)
+            return wanted + ROUGH * (kind not in (MASK, TILED_MASK) and not self._photo)
+        return STALE if path.exists() else None
 
     @cached_property
     def _photo(self) -> Picture | None:
