@@ -6,9 +6,9 @@ from contextlib import contextmanager
 import typer
 from rich.console import Console
 
-from crackgauge.errors import CrackgaugeError
+from crackgauge.errors import ClusterLostError, CrackgaugeError
 
-WRONG_CALL = 2
+UNFINISHED, WRONG_CALL = 1, 2
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
@@ -24,7 +24,7 @@ def one_line_errors() -> Iterator[None]:
         yield
     except (CrackgaugeError, OSError) as error:
         err.print(f"Error: {printable(error)}", style="red")
-        raise typer.Exit(WRONG_CALL) from error
+        raise typer.Exit(UNFINISHED if isinstance(error, ClusterLostError) else WRONG_CALL) from error
 
 
 @contextmanager

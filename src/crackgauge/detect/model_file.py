@@ -4,11 +4,11 @@ import hashlib
 from pathlib import Path
 from typing import Literal, Protocol
 
-import cv2
 import numpy as np
 import onnxruntime
 from pydantic import BaseModel, Field, PositiveInt, ValidationError
 
+from crackgauge.cores import share_of_cores
 from crackgauge.errors import ModelError
 from crackgauge.results import ModelInfo
 
@@ -79,8 +79,8 @@ class ModelFile:
 
     @property
     def threads(self) -> int:
-        """By default as many as OpenCV may use, which a survey's workers share out."""
-        return self._threads or min(cv2.getNumThreads(), cv2.getNumberOfCPUs())
+        """By default the process's share of the cores."""
+        return self._threads or share_of_cores()
 
     def run(self, images: np.ndarray) -> np.ndarray:
         return self._session.run(None, {"image": images})[0]

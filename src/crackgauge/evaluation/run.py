@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
 
-import cv2
-
+from crackgauge.cores import available_cores
 from crackgauge.datasets.samples import Sample
 from crackgauge.evaluation.counts import above, f_score, iou
 from crackgauge.evaluation.pictures import comparison, write_precision_recall
@@ -33,7 +32,7 @@ def evaluate(
     on_image: Callable[[], None] = lambda: None,
 ) -> dict[str, float]:
     """The nine scores and the number of images. `output` gets them, a table by image and two pictures."""
-    scores, workers = Scores(), cv2.getNumberOfCPUs()
+    scores, workers = Scores(), available_cores()
     worst: list[tuple[int, int]] = []
 
     def counted(pool: Executor) -> Iterator[ImageCounts]:

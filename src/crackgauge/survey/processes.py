@@ -2,12 +2,20 @@
 
 import os
 import signal
+import sys
 import threading
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from multiprocessing.connection import Connection, Pipe
+
+_MOST_ON_WINDOWS = 60  # it waits on 63 things at most, and a pool has three of its own
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}  # for NumPy; the second is for macOS
+
+
+def pool_size(wanted: int) -> int:
+    return min(wanted, _MOST_ON_WINDOWS) if sys.platform == "win32" else wanted
 
 
 @contextmanager
@@ -19,7 +27,7 @@ def process_pool(count: int) -> Iterator[Executor]:
     # loky replaces a worker that has grown, as after a large photo, and loses no job over it.
     warnings.filterwarnings("ignore", "A worker was restarted", UserWarning, "loky")
     watched, held = Pipe(duplex=False)
-    pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(watched,), env={"OPENBLAS_NUM_THREADS": "1"})
+    pool = ProcessPoolExecutor(pool_size(count), initializer=_start_worker, initargs=(watched,), env=_ONE_THREAD)
     with watched, held:
         try:
             yield pool
