@@ -1,4 +1,5 @@
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,8 @@ from crackgauge.datasets.demo_wall import render_wall
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
+
+collect_ignore = [] if find_spec("torch") else ["training"]
 
 
 @pytest.fixture(scope="session")

@@ -60,6 +60,8 @@ def test_the_examples_run(page, stand_ins, tmp_path, monkeypatch):
             with review_app(*words[1:]) as address:
                 assert httpx.get(address, trust_env=False).status_code == 200
         else:
+            if words[0] in ("train", "features"):
+                pytest.importorskip("torch")
             with ExitStack() as stack:
                 if "--scheduler" in words:
                     words[words.index("--scheduler") + 1] = stack.enter_context(dask_cluster(tmp_path))[0]

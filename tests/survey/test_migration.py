@@ -107,5 +107,6 @@ def test_a_trained_model_gives_the_same_scores_and_trains_on(site):
     scores = json.loads(run("evaluate", "--data", "labelled", "--model", "run/model.onnx", "--json").stdout)
     assert scores == pytest.approx(json.loads((site / "scores.json").read_bytes()), abs=0.003) and scores["f1"] > 0.5
     assert crackgauge.inspect("labelled/images/0.jpg", model="run/model.onnx").cracks
+    pytest.importorskip("torch")
     Path("on.toml").write_text('start_from = "run/model.safetensors"\nsteps = 2\nminutes = 1\ncrop = 48\nbatch = 2')
     assert run("train", "on.toml", "--data", "labelled", "-o", "further").exit_code == 0
