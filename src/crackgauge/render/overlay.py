@@ -17,7 +17,7 @@ from crackgauge.sizes.stretches import Stretches
 
 MOST_NUMBERS = 99
 PREVIEW_SIDE = 1400
-_EXCLUDED, _MAP_CRACKING = (170, 90, 255), (60, 140, 255)
+_EXCLUDED, _MAP_CRACKING = (170, 90, 255), (255, 255, 255)
 
 
 def draw_overlay(

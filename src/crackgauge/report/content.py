@@ -15,6 +15,8 @@ from crackgauge.summary.quantities import ElementQuantities, by_element
 from crackgauge.summary.wording import cautions, counted, grade_limits, header_facts, method_facts, review_text
 
 LISTED_CRACKS, WORST_CRACKS = 300, 3
+LINKED_SMALL_PHOTOS = 200
+"""More are found by their numbers: a thousand links take the PDF's typesetter 0.15 GB."""
 FIRST_PAGE_ROWS = 14
 """A longer table of quantities follows after the first page, which then sums it over the elements."""
 
@@ -23,7 +25,7 @@ def report(contents: Contents) -> dict[str, Any]:
     shown, cracks, elements = contents.presentation, worst_first(contents.entries), by_element(contents.entries)
     detailed, small = chosen_photos(contents, cracks)
     in_detail = {number for number, *_ in detailed}
-    pictured = in_detail | {number for number, *_ in small}
+    pictured = in_detail | {number for number, *_ in small if len(small) <= LINKED_SMALL_PHOTOS}
     with_close_up = (row for row in cracks if row[3].rank <= len(row[1].close_up_sides) and row[0] in in_detail)
     notes, unlisted = note_list(contents, pictured), len(cracks[LISTED_CRACKS:])
     by_unit = [own for _, group in groupby(elements, lambda each: each.unit) if _has_cracks(own := list(group))]

@@ -18,7 +18,7 @@
 
 // A long file name has no spaces to break at.
 #let breakable(text) = if text.len() <= 24 { text } else {
-  text.replace(regex("\S{24,}"), word => word.text.clusters().chunks(12).map(array.join).join(sym.zws))
+  text.replace("/", "/" + sym.zws).replace(regex("[^\s/]{24,}"), word => word.text.clusters().chunks(12).map(array.join).join(sym.zws))
 }
 #let place-named(name) = [#metadata(none)#label(name)]
 #let chart(svg, width: 100%) = image(bytes(svg), format: "svg", width: width)

@@ -17,8 +17,8 @@ from crackgauge.summary.wording import REVIEW_STATES, counted, scale_text, sente
 DETAILED, PICTURED = 40, 1000
 """How many photos get half a page, and how many a picture at all."""
 LISTED_IN_PHOTO = 8
-_DETAIL_SIDE = 1100
-_SMALL_SIDES, _SMALL_PIXELS = (220, 520), 35e6  # the least and most side; all of them together
+_DETAIL_SIDE = 900
+_SMALL_SIDES, _SMALL_PIXELS = (180, 520), 25e6  # the least and most side; all of them together
 FoundPhoto = tuple[int, Entry, Inspection]
 
 

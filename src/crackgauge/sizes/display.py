@@ -65,7 +65,7 @@ class Display:
         unit, size = _LONG_UNITS.get(self.unit, (self.unit, 1))
         if largest * self.factor < size:
             unit, size = self.unit, 1
-        return Measure.up_to(largest, unit, self.factor / size, digits)
+        return Measure.up_to(largest, unit, self.factor / size, digits, least_decimals=int(size > 1))
 
     def areas_up_to(self, largest: float, digits: int = SUM_DIGITS) -> "Measure":
         unit, size = _LONG_UNITS.get(self.unit, (self.unit, 1))
@@ -89,10 +89,10 @@ class Measure:
     decimals: int
 
     @classmethod
-    def up_to(cls, largest: float, unit: str, factor: float, digits: int) -> "Measure":
+    def up_to(cls, largest: float, unit: str, factor: float, digits: int, least_decimals: int = 0) -> "Measure":
         """The largest has so many digits, or more before the point."""
         magnitude = math.floor(math.log10(largest * factor)) if largest > 0 else 2
-        return cls(unit, factor, max(min(digits - 1 - magnitude, 2), 0))
+        return cls(unit, factor, max(min(digits - 1 - magnitude, 2), least_decimals))
 
     def number(self, value: float) -> str:
         """What is there is never shown as nothing."""
