@@ -23,7 +23,8 @@ class _Record(BaseModel):
 
 
 class Scale(_Record):
-    source: Literal["number", "two-points", "rectangle", "marker", "distance", "laser-range", "georeference"]
+    source: Literal["number", "two-points", "rectangle", "marker", "distance", "laser-range", "georeference", "overlap"]
+    """It is "overlap" where it comes from another photo of the same surface."""
     mm_per_px: float
     """At the reference object, where the scale varies over the photo."""
     uncertainty: float
@@ -49,6 +50,18 @@ class Sizes(_Record):
     """The share of the photo that is crack, from 0 to 1."""
 
 
+class SeenIn(_Record):
+    """Where a segment on the map of a surface was measured."""
+
+    photo: str
+    crack: int
+    zoom: float
+    """The size of that photo's pixels in those of the map. A segment's errors are in the photo's."""
+    lengthening: float
+    """Its length as measured there, over that of its line on the map."""
+    scale_uncertainty: float
+
+
 class Segment(Sizes):
     """A stretch of crack between ends, junctions and sharp turns."""
 
@@ -63,6 +76,7 @@ class Segment(Sizes):
     """Half the 90 % interval of the gauge's error that is the same all along it, and so does not average out."""
     scatter_px: float | None = None
     """The standard deviation of single readings about its widths. None where it is hidden, and so was not read."""
+    seen_in: SeenIn | None = None
 
 
 class Grade(_Record):
@@ -167,6 +181,9 @@ class PhotoInfo(_Record):
     blur_px: float | None = None
     """The standard deviation of its blur; 0 where it has no edge to tell."""
 
+    outline: list[Point] | None = Field(None, repr=False)
+    """Of the part that photos show, if it is the map of a surface."""
+
     @property
     def surface_px(self) -> int:
         return self.width * self.height - self.blank_px
@@ -200,6 +217,9 @@ class Review(_Record):
     """It is "outdated" where the detections have changed since."""
     rejected: int = 0
     drawn: int = 0
+    reshaped: int = 0
+    """How often a crack was split, or cracks were joined."""
+    widths_set_aside: int = 0
     excluded: list[list[Point]] = []
     scale_by_hand: bool = False
     notes: list[str] = []
@@ -207,6 +227,7 @@ class Review(_Record):
 
     def corrections(self) -> str:
         counts = {"rejected": self.rejected, "drawn": self.drawn, "excluded areas": len(self.excluded)}
+        counts |= {"split or joined": self.reshaped, "widths set aside": self.widths_set_aside}
         parts = [f"{kind}: {count}" for kind, count in counts.items() if count]
         return "; ".join(parts + ["scale set by hand"] * self.scale_by_hand)
 

@@ -120,6 +120,8 @@ class Corrections(BaseModel):
     last_number: int = 0
     """The highest that a crack of the photo had when it was last corrected."""
     edits: list[Edit] = []
+    passed_numbers: dict[str, list[int]] = {}
+    """By the id of an edit in another view of the surface, the numbers of the cracks that it made here."""
 
     def fit(self, photo: PhotoInfo) -> bool:
         """Whether they were made on these pixels."""

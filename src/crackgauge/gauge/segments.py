@@ -11,7 +11,7 @@ from pydantic_core import core_schema
 
 from crackgauge.gauge import tuning
 from crackgauge.gauge.widths import Gauged
-from crackgauge.results import Point, Segment
+from crackgauge.results import Point, SeenIn, Segment
 from crackgauge.trace.lines import Lines
 
 
@@ -36,6 +36,7 @@ class PixelSegment:
     doubt_px: float | None
     """None where the widths were not gauged in the photo, and so have no known error."""
     scatter_px: float | None = None
+    seen_in: SeenIn | None = None
 
     @classmethod
     def rounded(cls, points: np.ndarray, widths: np.ndarray, *errors: float | None) -> Self:
@@ -45,7 +46,8 @@ class PixelSegment:
 
     @classmethod
     def of(cls, segment: Segment) -> Self:
-        return cls(_point_array(segment.points), np.array(segment.widths_px), segment.doubt_px, segment.scatter_px)
+        points, widths = _point_array(segment.points), np.array(segment.widths_px)
+        return cls(points, widths, segment.doubt_px, segment.scatter_px, segment.seen_in)
 
     def part(self, index: slice | np.ndarray) -> Self:
         return replace(self, points=self.points[index], widths_px=self.widths_px[index])

@@ -26,8 +26,9 @@ def assessed(result: AnyInspection, rules: Rules) -> AnyInspection:
     if not result.cracks:
         return result.model_copy(update={"map_areas": [], "quantities": []})
     stretches, standard = Stretches.of(result), rules.standard if result.scale else None
-    size, largest = (result.photo.width, result.photo.height), LARGEST_PIECE_MM if result.scale else math.inf
-    patches = find_patches(stretches, Mapping(result.scale).homography, size, largest)
+    photo, largest = result.photo, LARGEST_PIECE_MM if result.scale else math.inf
+    outline = np.array(photo.outline or [(0, 0), (photo.width, 0), (photo.width, photo.height), (0, photo.height)])
+    patches = find_patches(stretches, Mapping(result.scale).homography, outline, largest)
     # Each stretch is in one group: a direction, or a patch of map cracking.
     groups = directions(stretches, surface_direction(result, 90 if rules.axis is None else rules.axis))
     areas = dict(enumerate((patch.area for patch in patches), _FIRST_PATCH))

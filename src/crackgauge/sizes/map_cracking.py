@@ -52,8 +52,8 @@ class _Raster:
         return cells * self.step + self.origin
 
 
-def find_patches(stretches: Stretches, homography: np.ndarray, size: tuple[int, int], largest: float) -> list[Patch]:
-    """`size` is the photo's width and height, and `largest` the side of the largest piece that counts."""
+def find_patches(stretches: Stretches, homography: np.ndarray, outline: np.ndarray, largest: float) -> list[Patch]:
+    """`outline` is that of the photo, and `largest` the side of the largest piece that counts."""
     if len(stretches.segments) < _FEWEST_SEGMENTS:
         return []
     bridges, patches, free = _bridges(stretches), [], np.ones(len(stretches.pixels), bool)
@@ -65,7 +65,7 @@ def find_patches(stretches: Stretches, homography: np.ndarray, size: tuple[int, 
         closing = list(stretches.pixels[bridges[networks[owners[bridges[:, 0]]] == network]])
         rows = np.r_[tuple(stretches.segments[segment] for segment in own)]
         raster, width = _Raster.around(np.vstack(lines)), float(np.median(stretches.widths[rows, 0]))
-        for covered, sides in _clusters(raster, lines + closing, homography, size, (SLIVER * width, largest)):
+        for covered, sides in _clusters(raster, lines + closing, homography, outline, (SLIVER * width, largest)):
             patch = _patch(stretches, raster, covered, sides, free)
             if len(patch.rows):  # else it lies within a larger one
                 free[patch.rows] = False
@@ -103,14 +103,13 @@ def _bridges(stretches: Stretches) -> np.ndarray:
 
 
 def _clusters(
-    raster: _Raster, lines: list[np.ndarray], homography: np.ndarray, size: tuple[int, int], limits: tuple[float, float]
+    raster: _Raster, lines: list[np.ndarray], homography: np.ndarray, outline: np.ndarray, limits: tuple[float, float]
 ) -> Iterator[tuple[np.ndarray, tuple[float, float]]]:
     """For each cluster of adjoining pieces: the cells that it covers, and its area and spacing."""
     walls = np.zeros(raster.shape, np.uint8)
     cv2.polylines(walls, list(map(raster.cells, lines)), False, 1)
-    # The photo's frame closes the pieces that it cuts. It is drawn a little inside, where the lines still reach it.
-    first, last = raster.cells(np.array([(0, 0), size]) + 2 * raster.step * np.array([[1], [-1]])).tolist()
-    frame = cv2.rectangle(np.zeros_like(walls), first, last, 1)
+    # The photo's frame closes the pieces that it cuts. It is drawn thick, so that the lines still reach it.
+    frame = cv2.polylines(np.zeros_like(walls), [raster.cells(outline)], True, 1, 4)
     count, pieces, facts, middles = cv2.connectedComponentsWithStats(1 - (walls | frame), connectivity=4)
     cell_sides = raster.step * np.sqrt(area_per_pixel(homography, raster.pixels(np.nan_to_num(middles))))
     sides = (np.sqrt(facts[:, cv2.CC_STAT_AREA]) + 1) * cell_sides  # half of each wall is the piece's

@@ -21,7 +21,9 @@ class _Measured:
     direction: complex
     """The chord's length, at twice its angle, so that opposite directions add up."""
     length_px: float
-    area_px: float
+    mean_px: float
+    max_px: float
+    """Both in the pixels of the photo in which it was read."""
 
 
 def size_cracks(cracks: Sequence[PixelCrack], scale: Scale | None, pixels: int) -> list[Crack]:
@@ -43,10 +45,14 @@ def _measure(segment: PixelSegment, mapping: Mapping, pixels: int) -> _Measured:
     points, widths, doubt = segment.points, segment.widths_px, segment.doubt_px
     along_px, (along, across) = stretches(points), along_and_across(mapping.homography, points)
     widest = int((widths * across).argmax())
+    unsure_mean, unsure_max = mapping.uncertainty(points[[len(points) // 2, widest]])
+    zoom = 1.0
+    if seen := segment.seen_in:
+        along, zoom, unsure_mean, unsure_max = along * seen.lengthening, seen.zoom, *[seen.scale_uncertainty] * 2
     length, length_px = float(along.sum()), float(along_px.sum())
     area, area_px = float(widths * across @ along), float(widths @ along_px)
-    mean_px, mean_across = area_px / length_px, float(across @ along) / length
-    unsure_mean, unsure_max = mapping.uncertainty(points[[len(points) // 2, widest]])
+    mean_px, mean_across = area_px / length_px / zoom, float(across @ along) / length * zoom
+    max_px = float(widths[widest]) / zoom
     mean_width, max_width = area / length, float(widths[widest] * across[widest])
     # An open segment's direction is its chord's; a ring has none.
     chord = complex(*((points[-1] - points[0]) * (1, -1)))
@@ -57,7 +63,7 @@ def _measure(segment: PixelSegment, mapping: Mapping, pixels: int) -> _Measured:
         "mean_width": min(mean_width, max_width),
         "mean_width_interval": width_interval(mean_width, mean_px, doubt, mean_across, unsure_mean),
         "max_width": max_width,
-        "max_width_interval": width_interval(max_width, widths[widest], doubt, across[widest], unsure_max),
+        "max_width_interval": width_interval(max_width, max_px, doubt, across[widest] * zoom, unsure_max),
         "max_width_at": points[widest].tolist(),
         "occupancy": area_px / pixels,
         "orientation": _degrees(direction),
@@ -66,8 +72,9 @@ def _measure(segment: PixelSegment, mapping: Mapping, pixels: int) -> _Measured:
         "doubt_px": doubt,
         "bias_px": None if doubt is None else round(width_error(mean_px), 3),
         "scatter_px": segment.scatter_px,
+        "seen_in": seen,
     }
-    return _Measured(fields, direction, length_px, area_px)
+    return _Measured(fields, direction, length_px, mean_px, float(widths.max()) / zoom)
 
 
 def width_interval(
@@ -92,11 +99,13 @@ def _degrees(direction: complex) -> float:
 def _crack(crack: PixelCrack, parts: Sequence[_Measured], scaled: bool) -> Crack:
     segments = [Segment(id=index, **part.fields) for index, part in enumerate(parts, 1)]
     sums = _summed(segments)
-    too_thin = sum(part.area_px for part in parts) < RESOLVED_PX * sum(part.length_px for part in parts)
+    too_thin = sum(part.mean_px * part.length_px for part in parts) < RESOLVED_PX * sum(
+        part.length_px for part in parts
+    )
     return Crack(
         id=crack.number,
         orientation=_degrees(sum((part.direction for part in parts), 0j)),
-        max_width_px=float(crack.widths.max()),
+        max_width_px=max(part.max_px for part in parts),
         confidence=crack.confidence,
         origin=crack.origin,
         junctions=crack.junctions(),

@@ -36,8 +36,11 @@ class Stretches:
         lengths, across = np.hstack([along_and_across(mapping.homography, part.points) for part in parts])
         widths_px = np.concatenate([part.widths_px for part in parts])
         doubts = np.repeat(np.array([part.doubt_px for part in parts], float), counts)
-        widths = widths_px * across
-        bounds = width_bounds(widths, widths_px, doubts, across, mapping.uncertainty(pixels))
+        widths, zooms, unsure = widths_px * across, np.ones(1), mapping.uncertainty(pixels)
+        if seen := [(each.zoom, each.lengthening, each.scale_uncertainty) for part in parts if (each := part.seen_in)]:
+            zooms, lengthening, unsure = np.repeat(seen, counts, axis=0).T
+            lengths *= lengthening
+        bounds = width_bounds(widths, widths_px / zooms, doubts, across * zooms, unsure)
         stops = np.cumsum(counts).tolist()
         return cls(
             pixels,

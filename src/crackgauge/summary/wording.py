@@ -21,6 +21,7 @@ _SCALE_SOURCES = {
     "distance": "the camera's distance and lens",
     "laser-range": "the drone's laser range",
     "georeference": "the picture's map coordinates",
+    "overlap": "another photo of the same surface",
 }
 
 

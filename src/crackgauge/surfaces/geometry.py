@@ -1,5 +1,7 @@
 """Homographies between pictures. Pixel centres lie on whole numbers."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -7,6 +9,8 @@ from crackgauge.scale.mapping import area_per_pixel, depths, to_surface
 
 Shape = tuple[int, int]
 """Height and width."""
+STEEPEST = 0.2
+"""The least ratio of the distances to the nearest and the farthest corner of a picture that can be measured."""
 
 
 def resizing(old: Shape, new: Shape) -> np.ndarray:
@@ -48,10 +52,20 @@ def margins(homography: np.ndarray, points: np.ndarray, shape: Shape) -> np.ndar
     return np.where(depths(homography, points) > 0, np.minimum(landed, shape[::-1] - landed).min(axis=1), -np.inf)
 
 
+def is_steep(homography: np.ndarray, shape: Shape) -> bool:
+    distances = depths(homography, corners_of(shape)) / depths(homography, middle_of(shape))
+    return not distances.min() > STEEPEST * distances.max()
+
+
 def common_part(homography: np.ndarray, first: Shape, second: Shape) -> np.ndarray:
-    """The convex polygon of the first picture that lands in the second; without corners if none does."""
-    (x, y, depth), polygon = facing(homography), corners_of(first)
-    right, bottom = corners_of(second)[2]
+    """The convex polygon of the first picture that lands in the second."""
+    return clipped(corners_of(first), homography, second)
+
+
+def clipped(polygon: np.ndarray, homography: np.ndarray, shape: Shape) -> np.ndarray:
+    """The part of a polygon that lands in a picture; without corners if none does."""
+    x, y, depth = facing(homography)
+    right, bottom = corners_of(shape)[2]
     for side in (x + depth / 2, y + depth / 2, right * depth - x, bottom * depth - y):
         inside, kept = polygon @ side[:2] + side[2], []
         for this in range(len(polygon)):
@@ -68,3 +82,20 @@ def common_part(homography: np.ndarray, first: Shape, second: Shape) -> np.ndarr
 def area_of(points: np.ndarray) -> float:
     """Of their convex hull."""
     return cv2.contourArea(cv2.convexHull(points.astype(np.float32))) if len(points) > 2 else 0.0
+
+
+def middle_of(shape: Shape) -> np.ndarray:
+    """As an array of one point."""
+    return corners_of(shape).mean(axis=0, keepdims=True)
+
+
+def side_of(shape: Shape) -> float:
+    """Of a square as large as the picture."""
+    return math.sqrt(shape[0] * shape[1])
+
+
+def straightened(homography: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """The mapping without perspective that agrees with the homography around one point."""
+    landed = to_surface(homography, at)
+    linear = (homography[:2, :2] - landed.T * homography[2, :2]) / depths(homography, at)
+    return np.vstack([np.hstack([linear, landed.T - linear @ at.T]), (0, 0, 1)])
