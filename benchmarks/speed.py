@@ -2,7 +2,8 @@
 
     python benchmarks/speed.py PHOTOS PEER.onnx [PEER.onnx ...] [--method NAME ...]
 
-A peer takes one float image, 1 x 3 x height x width; open sides are set to 640. Run it on an idle Linux machine.
+PHOTOS holds a dozen or more different full-size photos. A peer takes one float image, 1 x 3 x height x width; open sides are set to 640.
+Run it on an idle Linux machine.
 """
 
 import argparse
@@ -14,7 +15,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import onnxruntime
-from timing import command, pictures, repeated
+from timing import command, pictures
 
 import crackgauge
 from crackgauge.detect.detector import DEFAULT_METHOD, load_detector
@@ -56,7 +57,7 @@ def python_rate(photos):
 
 def detection_rate(photos):
     detector, start = load_detector(), time.perf_counter()
-    return sum(detector.probability(photo.pixels).size for photo in photos) / (time.perf_counter() - start)
+    return sum(detector.locate(photo.pixels)[0].size for photo in photos) / (time.perf_counter() - start)
 
 
 def main(folder, peers, methods, rounds):
@@ -87,6 +88,4 @@ if __name__ == "__main__":
     parser.add_argument("--method", nargs="+", default=[DEFAULT_METHOD])
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        dozen = repeated(arguments.photos, max(12, len(pictures(arguments.photos))), Path(scratch, "photos"))
-        main(dozen, arguments.peers, arguments.method, arguments.rounds)
+    main(arguments.photos, arguments.peers, arguments.method, arguments.rounds)

@@ -61,6 +61,7 @@ class ModelFile:
     def __init__(self, path: Path, threads: int | None = None) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a tile for each core is faster than all cores on one tile
+        options.enable_mem_pattern = False  # a plan for each shape of tile costs more than it saves
         options.log_severity_level = 4
         try:
             content = path.read_bytes()

@@ -12,6 +12,8 @@ from multiprocessing.connection import Connection, Pipe
 
 _MOST_ON_WINDOWS = 60  # it waits on 63 things at most, and a pool has three of its own
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}  # for NumPy; the second is for macOS
+# glibc would hand each photo's arrays back to the system; fetching them again takes a tenth of a worker's time.
+_KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**28)}
 
 
 def pool_size(wanted: int) -> int:
@@ -27,7 +29,9 @@ def process_pool(count: int) -> Iterator[Executor]:
     # loky replaces a worker that has grown, as after a large photo, and loses no job over it.
     warnings.filterwarnings("ignore", "A worker was restarted", UserWarning, "loky")
     watched, held = Pipe(duplex=False)
-    pool = ProcessPoolExecutor(pool_size(count), initializer=_start_worker, initargs=(watched,), env=_ONE_THREAD)
+    pool = ProcessPoolExecutor(
+        pool_size(count), initializer=_start_worker, initargs=(watched,), env=_ONE_THREAD | _KEEP_MEMORY
+    )
     with watched, held:
         try:
             yield pool
