@@ -1,4 +1,4 @@
-"""From one small photo to a gigapixel, 5,000 photos and a cluster; the exports, the review app and the other commands.
+"""From one small photo to a gigapixel, 5,000 photos and a cluster; the exports and the other commands.
 
     python benchmarks/scaling.py PHOTOS SET WORK [PART...]
 
@@ -11,7 +11,6 @@ import os
 import shutil
 import sys
 import time
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +23,7 @@ import crackgauge
 from crackgauge.photo.read import read_photo
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from browser import chromium, review_app
+from browser import chromium
 from helpers import dask_cluster
 
 SCALED = "--standard", "aashto-reinforced", "--scales"
@@ -125,44 +124,6 @@ def exports(photos, small, work):
         print(f"report.html opens in {seconds(lambda: page.goto(address)):.2f} s")
 
 
-def review(photos, small, work):
-    if not (survey := work / "survey-500").exists():
-        _survey_of_500(photos, work)
-    shutil.rmtree(survey / "corrections", ignore_errors=True)
-    largest = max(pictures(work / "500")[:12], key=lambda path: read_photo(path).grey.size)
-    with chromium() as browser, ExitStack() as stack:
-        page, start = browser.new_page(viewport={"width": 1600, "height": 1000}), time.perf_counter()
-        address = stack.enter_context(review_app(survey))
-        print(f"The app starts in {time.perf_counter() - start:.1f} s")
-
-        def timed(title, action, done):
-            print(f"{title}: {seconds(lambda: (action(), page.wait_for_function('() => ' + done))):.2f} s")
-
-        def edited(title, action, count):
-            timed(title, action, f"document.querySelectorAll('#edits li').length === {count}")
-
-        timed("List of 500", lambda: page.goto(address), "document.querySelectorAll('#photos button').length === 500")
-        page.wait_for_selector("#map[data-loaded]")
-        name = f"{int(largest.stem) + 24 * len(pictures(photos)):04}.jpg"
-        row = page.locator("#photos button", has_text=name)
-        row.scroll_into_view_if_needed()
-        title = f"Photo of {read_photo(largest).grey.size / 1e6:.0f} MP"
-        timed(title, row.click, f"document.querySelector('#map').dataset.loaded === '{name}'")
-        page.keyboard.press("d"), page.mouse.click(500, 400), page.mouse.click(900, 600)
-        edited("Draw", lambda: page.keyboard.press("Enter"), 1)
-        timed("Width at a point", lambda: page.keyboard.press("ArrowRight"), "document.querySelector('#profile svg')")
-        edited("Reject", lambda: page.keyboard.press("x"), 2)
-        (
-            page.keyboard.press("s"),
-            page.mouse.click(700, 450),
-            page.mouse.click(800, 550),
-            page.fill("[name=first]", "90"),
-        )
-        edited("Scale", lambda: page.keyboard.press("Enter"), 3)
-        edited("Undo", lambda: page.keyboard.press("Control+z"), 2)
-    shutil.rmtree(survey / "corrections")
-
-
 def commands(photos, small, work):
     few, one, large = work / "few", pictures(small / "images")[0], pictures(photos)[0]
     for path in pictures(small / "images")[:8]:
@@ -189,5 +150,5 @@ def commands(photos, small, work):
 
 
 if __name__ == "__main__":
-    parts = start_up, small_photos, many_photos, gigapixel, cluster, rescaling, exports, review, commands
+    parts = start_up, small_photos, many_photos, gigapixel, cluster, rescaling, exports, commands
     run_parts(__doc__, ["PHOTOS", "SET", "WORK"], *parts)

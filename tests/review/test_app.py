@@ -1,57 +1,77 @@
+"""The server, without a browser."""
+
 import io
 import json
+import mimetypes
+import signal
+import socket
+import sys
+import uuid
 import zipfile
+from contextlib import closing, contextmanager
+from urllib.parse import urlsplit
 
+import httpx
 import numpy as np
 import pytest
+from browser import review_app, review_process
 from helpers import band, exif, geotiff, run, save, table, until
 from PIL import Image
 from starlette.testclient import TestClient
 
+from crackgauge.corrections.from_pointing import rejection
 from crackgauge.datasets.layouts import open_dataset
 from crackgauge.photo import opening
-from crackgauge.review import guard
+from crackgauge.review import guard, uploads
 from crackgauge.review.app import create_app
+from crackgauge.review.server import survey_and_photos
+from crackgauge.review.workspace import Workspace
 
 PHOTO, MASK = band()
 HOME = "http://127.0.0.1:8123"
+A, B, C = "Pier/a.png", "Pier/b.png", "Deck/c.png"
 
 
-@pytest.fixture
-def site(tmp_path):
-    for name, width, make in (("a.png", 4, "A"), ("b.png", 12, "A"), ("c.png", 8, "B")):
-        photo, mask = band(width=width)
-        save(tmp_path / "in" / name, photo, exif=exif(make=make))
-        save(tmp_path / "masks" / name, mask)
-    run("inspect", tmp_path / "in", "-o", tmp_path / "out", "--masks", tmp_path / "masks", "--workers", 1)
-    (tmp_path / "secret.json").write_text("secret")
-    return tmp_path
+def client_of(workspace):
+    return TestClient(create_app(workspace, "T", 8123), f"{HOME}/T")
 
 
+@contextmanager
 def client_for(folder):
-    return TestClient(create_app(folder, "T", 8123), f"{HOME}/T")
+    workspace = Workspace(folder)
+    with closing(workspace.updater):
+        yield client_of(workspace)
 
 
 @pytest.fixture
-def app(site):
-    with client_for(site / "out") as client:
-        yield client
+def app(workspace):
+    return client_of(workspace)
 
 
-def photo(app, name="a.png"):
+def photo(app, name=A):
     return app.get("/photo", params={"name": name}).json()
 
 
-def edit(app, name="a.png", headers=None, **request):
-    return app.post(
-        "/edit", params={"name": name}, json={"version": photo(app, name)["version"], **request}, headers=headers
-    )
+def step(app, name=A, headers=None, **request):
+    known = {"id": uuid.uuid4().hex, "photo": name, "version": photo(app, name).get("version", "")}
+    return app.post("/step", json=known | request, headers=headers)
 
 
-def encoded(pixels, kind="PNG"):
+def encoded(pixels):
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, kind)
+    Image.fromarray(pixels).save(file, "PNG")
     return file.getvalue()
+
+
+def offer(app, name, size=1):
+    return app.post("/batches", json=[{"name": name, "size": size}]).json()[0]
+
+
+def upload(app, name, content):
+    """Returns its line in the account."""
+    if expected := offer(app, name, len(content)):
+        app.put("/upload", params={"id": expected}, content=content)
+    return app.get("/batches").json()[0]["files"][0]
 
 
 @pytest.mark.parametrize("path", ["/", "/?token=", "/?token=U", "/U/survey", "/survey?token=T", "/static/app.js", "/é"])
@@ -74,18 +94,19 @@ def test_other_host_names_are_refused(app, host):
         {"sec-fetch-site": "cross-site"},
     ],
 )
-def test_cross_site_writes_are_refused(app, site, headers):
-    assert edit(app, headers=headers, kind="reject", crack=1).status_code == 403
-    assert app.put("/upload?name=x.png", content=encoded(PHOTO), headers=headers).status_code == 403
-    assert not (site / "out/corrections").exists() and not (site / "out/uploads").exists()
+def test_cross_site_writes_are_refused(app, survey, headers):
+    assert step(app, headers=headers, kind="reject", cracks=[1]).status_code == 403
+    sent = app.put("/upload", params={"id": offer(app, "x.png")}, content=encoded(PHOTO), headers=headers)
+    assert sent.status_code == 403
+    assert not (survey.folder.root / "corrections").exists() and not (survey.folder.root / "uploads").exists()
 
 
 @pytest.mark.parametrize(
     "path",
     [
-        "/photo?name=../../secret",
-        "/tile?name=../../masks/a.png&level=0&column=0&row=0",
-        "/download?name=../secret.json",
+        "/photo?name=../../photos/Pier/a.png",
+        "/tile?name=../../masks/Pier/a.png&level=0&column=0&row=0",
+        "/download?format=../photos",
         "/static/%2e%2e/app.py",
         "/static/leaflet/..%2f..%2f__init__.py",
     ],
@@ -94,108 +115,177 @@ def test_nothing_outside_the_survey_is_served(app, path):
     assert app.get(path).status_code in (400, 404)
 
 
-def test_uploads_that_are_too_large_or_no_pictures_are_refused(app, site, monkeypatch):
-    monkeypatch.setattr(guard, "MAX_UPLOAD_BYTES", 1000)
+def test_scripts_and_styles_keep_their_types_whatever_the_windows_registry_says(workspace):
+    for ending in (".js", ".css"):
+        mimetypes.add_type("text/plain", ending)
+    app = client_of(workspace)
+    types = [app.get(f"/static/app.{ending}").headers["content-type"].split(";")[0] for ending in ("js", "css")]
+    assert types == ["text/javascript", "text/css"]
+
+
+def test_uploads_that_are_too_large_or_no_pictures_are_refused(app, survey, monkeypatch):
+    for module in (guard, uploads):
+        monkeypatch.setattr(module, "MAX_UPLOAD_BYTES", 1000)
     small = encoded(PHOTO[:9, :9])
     for name, content, cause in (
         ("x.png", encoded(PHOTO), "limit"),
         ("x.jpg", b"<script>", "not a JPEG"),
         ("x.html", small, "not a JPEG"),
         ("x.png", b"", "empty"),
-        ("x.png", iter([small]), "length"),
     ):
-        assert cause in app.put("/upload", params={"name": name}, content=content).json()["message"]
-    assert not list((site / "out").glob("uploads/*"))
+        assert cause in upload(app, name, content)["reason"]
+    for expected, content, cause in ((offer(app, "x.png"), encoded(PHOTO), "limit"), ("other", small, "not expected")):
+        assert cause in app.put("/upload", params={"id": expected}, content=content).json()["message"]
+    assert app.put("/upload", params={"id": offer(app, "x.png")}, content=iter([small])).status_code == 411
+    assert not list(survey.folder.root.glob("uploads/*"))
 
 
-def test_an_upload_stays_in_the_survey_and_replaces_nothing(app, site):
-    sent = [("../../x.png", PHOTO), ("..\\X.png", PHOTO.T), ("x.png", PHOTO)]
-    names = [app.put("/upload", params={"name": name}, content=encoded(pixels)).json()["name"] for name, pixels in sent]
-    assert names == ["uploads/x.png", "uploads/X (2).png", "uploads/x.png"]
-    until(lambda: app.get("/survey").json()["progress"] == [0, 0])
-    assert [row["status"] for row in table(site / "out/photos.csv")] == ["ok"] * 4  # x.png shows what c.png does
+@pytest.mark.parametrize(
+    ("sent", "kept"),
+    [
+        ("../../x.png", "x.png"),
+        ("C:\\DCIM\\..\\X.png", "C_/DCIM/X.png"),
+        ("/Pier 1./aux.jpg", "Pier 1/_aux.jpg"),
+        ('a?/"b".JPG', "a_/_b_.JPG"),
+        ("é" * 200 + ".png", "é" * 75 + ".png"),
+        ("..", "_"),
+    ],
+)
+def test_an_upload_gets_a_name_inside_the_survey_that_any_system_takes(sent, kept):
+    assert uploads.safe_name(sent).as_posix() == kept
+
+
+def test_an_upload_replaces_nothing_and_one_that_was_removed_is_taken_again(app, survey):
+    def inspected():
+        until(lambda: not app.get("/survey").json()["inspecting"])
+        return [row["photo"] for row in survey.table("photos") if row["photo"][0] in "xX"]
+
+    sent = [("x.png", PHOTO), ("X.png", PHOTO.T), ("y.png", PHOTO)]
+    assert [upload(app, name, encoded(pixels))["fate"] for name, pixels in sent][2] == "known"
+    assert inspected() == ["X (2).png", "x.png"]
+    step(app, "x.png", kind="remove")
+    assert [each.name for each in uploads.unfinished(survey, uploads.dropped(survey.folder.root))] == []
+    upload(app, "x.png", encoded(PHOTO))
+    assert inspected() == ["X (2).png", "x.png"]
 
 
 def test_uploads_from_before_a_crash_are_inspected_at_the_next_start(tmp_path):
-    save(tmp_path / "uploads/a.png", PHOTO)
-    with client_for(tmp_path) as app:
-        until(lambda: [row["state"] for row in app.get("/survey").json()["photos"]] == ["ok"])
+    save(tmp_path / "uploads/Wall/a.png", PHOTO)
+    with review_app(tmp_path):
+        until((tmp_path / "photos.csv").exists)
+    assert [(row["photo"], row["element"]) for row in table(tmp_path / "photos.csv")] == [("Wall/a.png", "Wall")]
 
 
-def test_an_upload_that_was_removed_stays_out(tmp_path):
-    for seed, name in enumerate("ab"):
-        save(tmp_path / f"uploads/{name}.png", band(seed=seed)[0])
-    with client_for(tmp_path) as app:
-        until(lambda: [row["state"] for row in app.get("/survey").json()["photos"]] == ["ok"] * 2)
-    run("remove", tmp_path, "uploads/a.png")
-    with client_for(tmp_path) as app:
-        assert app.get("/survey").json()["progress"] == [0, 0]
-
-
-def test_a_second_tab_cannot_overwrite_the_first(app):
-    seen = photo(app)["version"]
-    assert edit(app, kind="note", text="first").status_code == 200
-    assert edit(app, kind="reject", crack=1, version=seen).status_code == 409
-    assert ([each["text"] for each in photo(app)["edits"]], len(photo(app)["cracks"])) == (["Note: first"], 1)
-
-
-def test_one_scale_for_many_photos_and_its_undoing(app):
-    scale = {"kind": "scale", "points": [(0, 0), (200, 0)], "lengths_mm": [100]}
-    assert "different cameras" in edit(app, **scale, others=["b.png", "c.png"]).json()["message"]
-    done = edit(app, **scale, others=["b.png"]).json()
-    app.post("/shown", json={"standard": "bre-251"})
-    rows = app.get("/survey").json()["photos"]
-    assert [(row["name"], row["grade"]) for row in rows] == [
-        ("b.png", "category 3"),
-        ("a.png", "category 2"),
-        ("c.png", ""),
+def test_only_a_folder_of_photos_gets_a_survey_beside_it(survey, tmp_path):
+    site = survey.folder.root.parent
+    assert [survey_and_photos(each, None) for each in (site / "survey", site / "new")] == [
+        (site / "survey", []),
+        (site / "new", []),
     ]
-    edit(app, kind="undo", edit=done["edits"][0]["id"])
-    assert not photo(app, "b.png")["scaled"]
+    folder, photos = survey_and_photos(site / "photos", None)
+    assert (folder, len(photos)) == (site / "photos-survey", 5)
+
+
+def test_a_scale_is_not_passed_to_another_camera(app, survey):
+    site = survey.folder.root.parent
+    save(site / "photos" / C, np.asarray(Image.open(site / "photos" / C)), exif=exif(make="B"))
+    scale = {"kind": "scale", "points": [(0, 0), (200, 0)], "lengths": ["100"]}
+    assert "different cameras" in step(app, **scale, others=[B, C]).json()["message"]
+    done = step(app, **scale, others=[B]).json()
+    assert photo(app, B)["scale"]["mm_per_px"] == 0.5
+    step(app, kind="take-back", step=done["id"])
+    assert not photo(app, B)["scale"]
 
 
 @pytest.mark.parametrize(
     "request_",
     [
-        {"kind": "scale", "points": [(0, 0), (0, 0)], "lengths_mm": [1]},
-        {"kind": "scale", "points": [(0, 0), (9, 9)], "lengths_mm": [0]},
-        {"kind": "scale", "points": [(0, 0), (99, 99), (99, 0), (0, 99)], "lengths_mm": [1, 1]},
-        {"kind": "scale", "points": [(0, 0), (9, 9)], "lengths_mm": [1e300]},
-        {"kind": "scale", "points": [(0, 0), (9, 9)], "lengths_mm": [1e7]},
+        {"kind": "scale", "points": [(0, 0), (0, 0)], "lengths": ["1"]},
+        {"kind": "scale", "points": [(0, 0), (9, 9)], "lengths": ["0"]},
+        {"kind": "scale", "points": [(0, 0), (99, 99), (99, 0), (0, 99)], "lengths": ["1", "1"]},
+        {"kind": "scale", "points": [(0, 0), (9, 9)], "lengths": ["9" * 40]},
+        {"kind": "scale", "points": [(0, 0), (9, 9)], "lengths": ["10000 m"]},
         {"kind": "draw", "points": [], "reach": 10},
         {"kind": "exclude", "points": [(0, 0)]},
-        {"kind": "reject", "crack": 2},
+        {"kind": "reject", "cracks": [9]},
+        {"kind": "join", "cracks": [1, 1]},
+        {"kind": "split", "crack": 1, "at": (0, 80)},
+        {"kind": "bring-back", "candidate": 1},
         {"kind": "note", "text": " "},
+        {"kind": "note-at", "at": (200, 80), "reading": "0"},
+        {"kind": "remove", "others": ["nowhere.jpg"]},
     ],
 )
-def test_a_senseless_edit_is_refused_with_a_message(app, request_):
-    answer = edit(app, **request_)
-    assert answer.status_code in (400, 422) and answer.json()["message"] and not photo(app)["edits"]
+def test_a_senseless_step_is_refused_with_a_message(app, request_):
+    answer = step(app, **request_)
+    assert answer.status_code in (400, 422) and answer.json()["message"] and not photo(app)["history"]
+
+
+def test_undo_passes_over_a_step_whose_photo_has_left(app, survey):
+    for name in (A, B):
+        step(app, name, kind="note", text=name)
+    with survey.changing_record() as record:
+        record.remove({record.named(B).key})
+    assert "no longer in the survey" in app.post("/journal/undo").json()["message"]
+    assert app.post("/journal/undo").json()["name"] == A
+
+
+def test_undo_and_redo_go_through_every_state_of_a_photo(app):
+    def state():
+        return [(crack["id"], crack["length"], crack["max_width"]) for crack in photo(app)["cracks"]]
+
+    states = [state()]
+    for request in (
+        {"kind": "split", "crack": 1, "at": (300, 80), "id": "split"},
+        {"kind": "draw", "points": [(110, 354), (690, 346)], "reach": 15},
+        {"kind": "join", "cracks": [2, 7]},
+        {"kind": "take-back", "step": "split"},
+        {"kind": "bring-back", "candidate": 0},
+        {"kind": "reject", "cracks": [3, 4]},
+    ):
+        step(app, **request)
+        states.append(state())
+    assert len({repr(each) for each in states}) == len(states)
+    for way, expected in (("undo", states[-2::-1]), ("redo", states[1:])):
+        assert [(app.post(f"/journal/{way}"), state())[1] for _ in expected] == expected
+
+
+def test_the_list_comes_again_only_after_a_change_by_anyone(app, survey):
+    def rows_since(answer):
+        return app.get("/survey", params={"since": answer["revision"]}).json().get("rows")
+
+    first = app.get("/survey").json()
+    assert rows_since(first) is None
+    survey.correct(B, lambda edits: [rejection(survey.result(B).cracks[0])])
+    assert [row["cracks"] for row in rows_since(first) if row["name"] == B] == [0]
 
 
 def test_the_width_at_a_point(app):
-    query = {"name": "b.png", "version": photo(app, "b.png")["version"], "crack": 1, "x": 200, "y": 203}
+    query = {"name": A, "version": photo(app)["version"], "crack": 1, "x": 200, "y": 85}
     spot = app.get("/spot", params=query).json()
-    assert float(spot["width"].removesuffix(" px")) == pytest.approx(12, abs=0.5)
-    assert np.mean(spot["edges"], axis=0) == pytest.approx((199, 200.4), abs=1.5)
+    assert (spot["width"], spot["at"]) == (pytest.approx(12, abs=0.5), pytest.approx((200, 80), abs=1.5))
 
 
-def test_the_reviewed_photos_make_a_training_set_without_what_was_excluded(app, site):
-    assert "none is" in app.post("/export?name=training-set", json={}).json()["message"]
-    edit(app, "b.png", kind="exclude", points=[(0, 0), (200, 0), (200, 400), (0, 400)])
-    edit(app, "b.png", kind="reviewed")
-    app.post("/export?name=training-set", json={})
-    zipfile.ZipFile(io.BytesIO(app.get("/download?name=training-set").content)).extractall(site / "got")
-    (sample,) = open_dataset(site / "got/training-set").samples
+def test_the_reviewed_photos_make_a_training_set_without_what_was_excluded(app, tmp_path):
+    assert "none is" in app.post("/export", json={"format": "training-set"}).json()["message"]
+    step(app, B, kind="exclude", points=[(0, 0), (400, 0), (400, 600), (0, 600)])
+    step(app, B, kind="reviewed")
+    app.post("/export", json={"format": "training-set"})
+    zipfile.ZipFile(io.BytesIO(app.get("/download?format=training-set").content)).extractall(tmp_path / "got")
+    (sample,) = open_dataset(tmp_path / "got/training-set").samples
     pixels, label = sample.load()
-    assert label.sum() == pytest.approx(150 * 12, rel=0.1) and pixels.grey[:, :195].min() > 100
+    assert label.sum() == pytest.approx(300 * 8, rel=0.15) and pixels.grey[:, :395].min() > 100
 
 
-def test_the_tables_hold_an_edit_once_the_app_is_closed(site):
-    with client_for(site / "out") as app:
-        edit(app, kind="reject", crack=1)
-    assert [row["photo"] for row in table(site / "out/cracks.csv")] == ["b.png", "c.png"]
-    assert json.loads((site / "out/corrections/a.png.json").read_bytes())["edits"][0]["lines"][0]["points"]
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl+C cannot be sent to one process")
+def test_the_tables_hold_a_step_once_the_app_is_closed(survey):
+    with review_process(survey.folder.root) as (process, address):
+        with httpx.Client(base_url=address.replace("?token=", ""), trust_env=False) as app:
+            step(app, kind="reject", cracks=[1, 2, 3, 4])
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 0
+    assert [row["photo"] for row in table(survey.folder.root / "cracks.csv")] == [C, B]
+    assert json.loads((survey.folder.root / f"corrections/{A}.json").read_bytes())["edits"][0]["lines"][0]["points"]
 
 
 @pytest.mark.parametrize("whole", [True, False])
@@ -209,5 +299,22 @@ def test_tiles_show_a_photo_or_a_mosaic_and_cracks_are_drawn_on_both(tmp_path, w
             expected = np.asarray(Image.fromarray(wall[0]).reduce(2**level), int)[:512, 512 * column :][:, :512]
             tile = np.asarray(Image.open(io.BytesIO(content)))[: len(expected), : expected.shape[1]]
             assert np.abs(tile - expected).mean() < 2.5
-        drawn = edit(app, "a.tif", kind="draw", points=[(1500, 300), (1485, 900)], reach=20).json()["cracks"]
-        assert [crack["remark"] for crack in drawn].count("drawn by hand") == 1
+        line = {"kind": "draw", "points": [(1500, 300), (1485, 900)], "reach": 20}
+        drawn = step(app, "a.tif", **line).json()
+        assert [crack["origin"] for crack in drawn["photo"]["cracks"]].count("drawn") == 1
+
+
+def test_it_listens_on_loopback_alone_and_each_survey_has_its_own_token(tmp_path):
+    import psutil
+
+    with review_process(tmp_path / "one") as (process, address), review_app(tmp_path / "other") as other:
+        connections = psutil.Process(process.pid).net_connections()
+        listening = [tuple(each.laddr) for each in connections if each.status == psutil.CONN_LISTEN]
+    assert listening == [("127.0.0.1", urlsplit(address).port)] and urlsplit(address).query != urlsplit(other).query
+
+
+def test_a_port_that_is_taken_is_one_line(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = run("review", tmp_path, "--port", taken.getsockname()[1], "--no-browser")
+    assert done.exit_code == 2 and "not free" in done.stderr

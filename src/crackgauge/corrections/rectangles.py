@@ -3,6 +3,7 @@
 import numpy as np
 
 from crackgauge.photo.picture import Picture
+from crackgauge.scale.lens import FULL_FRAME_DIAGONAL_MM
 from crackgauge.scale.mapping import homography_between
 from crackgauge.scale.marker import SQUARE
 from crackgauge.scale.sources import Rectangle
@@ -13,7 +14,6 @@ LENS_DOUBT = 1.25
 """The factor by which the focal length in EXIF may be off."""
 FITTING = 1.12
 """The `stretch` that rough clicks and a cropped photo can give."""
-_FULL_FRAME_DIAGONAL_MM = 43.27
 
 
 def stretch(rectangle: Rectangle, photo: Picture) -> float:
@@ -24,5 +24,5 @@ def stretch(rectangle: Rectangle, photo: Picture) -> float:
     known = photo.camera.focal_35mm
     shortest, longest = (known / LENS_DOUBT, known * LENS_DOUBT) if known else USUAL_LENSES
     # In space, the rectangle's two axes are equally long and square to each other.
-    focals = np.geomspace(shortest, longest, 30) / _FULL_FRAME_DIAGONAL_MM * np.hypot(*size)
+    focals = np.geomspace(shortest, longest, 30) / FULL_FRAME_DIAGONAL_MM * np.hypot(*size)
     return float(min(np.linalg.cond(axes * [[1], [1], [focal]]) for focal in focals))

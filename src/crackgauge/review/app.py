@@ -1,61 +1,46 @@
 """The app's addresses."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import mimetypes
+from collections import Counter
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel
+from starlette.requests import ClientDisconnect
 
-from crackgauge.api.survey import Survey
-from crackgauge.errors import CrackgaugeError, StaleError, UsageError
-from crackgauge.review import editing, requests, uploads, views
-from crackgauge.review.cache import SurveyCache
-from crackgauge.review.downloads import download
-from crackgauge.review.guard import MAX_UPLOAD_BYTES, Guard
-from crackgauge.review.updater import BackgroundUpdater
-from crackgauge.sizes.display import Units
-from crackgauge.sizes.standard import STANDARDS
-from crackgauge.summary.entries import ReportOptions
-from crackgauge.survey.formats import parse_formats
+from crackgauge.errors import CrackgaugeError, StaleError
+from crackgauge.review import downloads, editing, requests, settings, views
+from crackgauge.review.guard import Guard
+from crackgauge.review.intake import Intake
+from crackgauge.review.journal import Journal, Step
+from crackgauge.review.questions import QuestionError
+from crackgauge.review.workspace import Workspace
+from crackgauge.storage.files import as_text, digest, stamp
 
 STATIC = Path(__file__).parent / "static"
 _Index = Annotated[int, Query(ge=0, le=10**6)]
 _Coordinate = Annotated[float, Query(ge=-1e7, le=1e7)]
 
 
-class ReportSettings(BaseModel):
-    standard: str | None = None
-    units: Units | None = None
-    title: str | None = None
-    project: str | None = None
-    inspector: str | None = None
-    date: str | None = None
-
-
-def create_app(folder: Path, token: str, port: int) -> Guard:
-    cache = SurveyCache(Survey(folder))
-    cache.rows()  # read once now, so that the page need not wait for it
-    updater = BackgroundUpdater(folder)
-
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        for photo in uploads.unfinished(cache.survey):
-            updater.inspect_soon(photo)
-        yield
-        updater.close()
-
-    app = FastAPI(lifespan=lifespan, openapi_url=None)
+def create_app(workspace: Workspace, token: str, port: int) -> Guard:
+    # Windows takes these from its registry, where other programs change them. A browser then refuses the files.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+    app, journal, intake = FastAPI(openapi_url=None), Journal(workspace), Intake(workspace)
     page = (STATIC / "index.html").read_text("utf-8").replace("TOKEN", token)
-    app.get("/")(lambda: HTMLResponse(page, headers={"cache-control": "no-store"}))
-    app.include_router(_photo_routes(cache, updater), prefix=f"/{token}")
-    app.include_router(_survey_routes(cache, updater), prefix=f"/{token}")
+    app.get("/")(lambda: HTMLResponse(page))
+    for routes in (
+        _photo_routes(workspace),
+        _step_routes(workspace, journal),
+        _survey_routes(workspace, journal, intake),
+    ):
+        app.include_router(routes, prefix=f"/{token}")
     app.mount(f"/{token}/static", StaticFiles(directory=STATIC))
-    for kind in (CrackgaugeError, OSError, RequestValidationError):
+    for kind in (CrackgaugeError, OSError, RequestValidationError, ClientDisconnect):
         app.exception_handler(kind)(_refusal)
     return Guard(app, token, port)
 
@@ -64,16 +49,18 @@ def _refusal(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):
         fault = error.errors()[0]
         return JSONResponse({"message": f"{fault['loc'][-1]}: {fault['msg']}"}, 422)
+    if isinstance(error, QuestionError):
+        return JSONResponse({"message": str(error), "choices": error.choices}, 428)
     status = 409 if isinstance(error, StaleError) else 500 if isinstance(error, OSError) else 400
-    return JSONResponse({"message": str(error)}, status)
+    return JSONResponse({"message": as_text(str(error))}, status)
 
 
-def _photo_routes(cache: SurveyCache, updater: BackgroundUpdater) -> APIRouter:
-    routes = APIRouter()
+def _photo_routes(workspace: Workspace) -> APIRouter:
+    routes, cache = APIRouter(), workspace.cache
 
     @routes.get("/photo")
     def photo(name: str) -> JSONResponse:
-        return JSONResponse(cache.view(cache.stored(name)))
+        return JSONResponse(cache.view(name))
 
     @routes.get("/tile")
     def tile(name: str, level: Annotated[int, Query(ge=0, le=20)], column: _Index, row: _Index) -> Response:
@@ -81,61 +68,84 @@ def _photo_routes(cache: SurveyCache, updater: BackgroundUpdater) -> APIRouter:
         return Response(content, media_type="image/jpeg", headers={"cache-control": "private, max-age=3600"})
 
     @routes.get("/spot")
-    def spot(name: str, version: str, crack: int, x: _Coordinate, y: _Coordinate) -> dict[str, Any]:
-        if (opened := cache.stored(name)).version != version:
+    def spot(name: str, version: str, crack: int, x: _Coordinate, y: _Coordinate) -> views.View:
+        if (stored := cache.stored(name)).version != version:
             raise StaleError
-        picked = editing.crack_of(opened.result, crack)
-        return views.spot(cache.pyramid(name).photo, opened.result, picked, (x, y), cache.survey.record.presentation)
-
-    @routes.post("/edit")
-    def edit(name: str, request: Annotated[requests.Request, Body()]) -> JSONResponse:
-        edited = editing.edit(cache, name, request)
-        updater.refresh_soon()
-        return JSONResponse(cache.view(edited))
+        picked, units = editing.crack_of(stored.result, crack), workspace.survey.record.presentation.units
+        return views.spot(cache.pyramid(name).photo, stored.result, picked, (x, y), units)
 
     return routes
 
 
-def _survey_routes(cache: SurveyCache, updater: BackgroundUpdater) -> APIRouter:
-    routes = APIRouter()
+def _step_routes(workspace: Workspace, journal: Journal) -> APIRouter:
+    routes, cache = APIRouter(), workspace.cache
+
+    def taken(step: Step) -> JSONResponse:
+        """With its photo as it is now, unless that has left or has no result."""
+        name = next((photo.name for photo in workspace.survey.record.photos if photo.key == step.photo), None)
+        answer = step.model_dump(exclude={"photo", "change"}) | {"name": name, "journal": _next_moves(journal)}
+        with suppress(CrackgaugeError):
+            answer["photo"] = name and cache.view(name)
+        return JSONResponse(answer)
+
+    @routes.post("/step")
+    def take(request: Annotated[requests.Step, Body()]) -> JSONResponse:
+        return taken(journal.take(request.id, lambda: editing.plan(cache, request)))
+
+    @routes.post("/journal/{way}")
+    def move(way: Literal["undo", "redo"]) -> JSONResponse:
+        return taken(journal.move(way))
+
+    return routes
+
+
+def _next_moves(journal: Journal) -> dict[str, str | None]:
+    stacks = journal.read()
+    return {way: steps[-1].text if steps else None for way, steps in (("undo", stacks.done), ("redo", stacks.undone))}
+
+
+def _survey_routes(workspace: Workspace, journal: Journal, intake: Intake) -> APIRouter:
+    routes, cache, updater = APIRouter(), workspace.cache, workspace.updater
 
     @routes.get("/survey")
-    def survey() -> JSONResponse:
-        record, progress = cache.survey.record, (updater.done, updater.total)
-        shown = record.presentation
-        standard = shown.standard.name if shown.standard else "none"
-        return JSONResponse(
-            {
-                "photos": cache.rows(),
-                "shown": shown.model_dump() | {"standard": standard},
-                "standards": ["none", *STANDARDS, *record.own_standards],
-                "progress": progress,
-                "trouble": updater.trouble,
-                "upload_limit": MAX_UPLOAD_BYTES,
+    def survey(since: str = "", photo: str = "") -> JSONResponse:
+        """The page asks this all the time, so the list comes only if it has changed `since` that revision."""
+        revision = digest(cache.revision(), stamp(journal.path), intake.revision)
+        answer: dict[str, Any] = {"revision": revision, "inspecting": updater.inspecting, "trouble": updater.trouble}
+        if revision != since:
+            last_batch = [file["fate"] for batch in intake.account(only_last=True) for file in batch["files"]]
+            answer |= {
+                "rows": list(cache.rows().values()),
+                "survey": settings.view(workspace.survey.record) | {"folder": as_text(workspace.survey.folder.root)},
+                "journal": _next_moves(journal),
+                "added": Counter(last_batch),
             }
-        )
+        with suppress(CrackgaugeError):  # it has left the survey
+            answer["stamp"] = cache.stamp_of(photo)
+        return JSONResponse(answer)
 
-    @routes.post("/shown")
-    def present(shown: ReportSettings) -> None:
-        if shown.standard not in (None, "none", *STANDARDS, *cache.survey.record.own_standards):
-            raise UsageError("a standard of your own is given on the command line, with `export --standard`")
-        updater.configure(ReportOptions(**shown.model_dump()))
+    @routes.post("/settings")
+    def configure(request: requests.Settings) -> None:
+        settings.change(workspace, request)
+
+    @routes.get("/batches")
+    def account() -> JSONResponse:
+        return JSONResponse(intake.account())
+
+    @routes.post("/batches")
+    def expect(files: list[requests.OfferedFile]) -> list[str | None]:
+        return intake.expect(files)
 
     @routes.put("/upload")
-    async def upload(name: str, request: Request) -> dict[str, str]:
-        photo = await uploads.receive(cache.survey.folder, name, request.stream())
-        updater.inspect_soon(photo)
-        return {"name": photo.name}
+    async def upload(id: str, request: Request) -> None:
+        await intake.receive(id, request.stream())
 
     @routes.post("/export")
-    def export(name: str) -> dict[str, list[str]]:
-        outcome = updater.export(parse_formats([name]))
-        if name in outcome.unwritten:
-            raise UsageError(outcome.unwritten[name])
-        return {"remarks": outcome.written.get(name, [])}
+    def export(request: requests.Export) -> list[str]:
+        return downloads.export(workspace, request)
 
     @routes.get("/download")
-    def get_export(name: str) -> Response:
-        return download(cache.survey, name)
+    def download(format: str) -> Response:
+        return downloads.download(workspace.survey, format)
 
     return routes

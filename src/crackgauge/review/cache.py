@@ -1,44 +1,78 @@
 """The survey as the app reads it. All state is in the folder; what is kept here is checked against the files."""
 
-from functools import lru_cache
+import threading
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from crackgauge.api.survey import Survey
+from crackgauge.corrections.edits import Edit
 from crackgauge.review import views
 from crackgauge.review.tiles import OpenPhotos, Pyramid
+from crackgauge.storage.files import digest, stamp
 from crackgauge.summary.entries import Entry
+from crackgauge.survey.folder import RECORD
 from crackgauge.survey.job import Job
+from crackgauge.survey.outputs import OUT_OF_DATE
+from crackgauge.survey.record import ListedPhoto
 from crackgauge.survey.stored_photo import StoredPhoto
+
+Row = dict[str, Any]
 
 
 class SurveyCache:
     def __init__(self, survey: Survey) -> None:
-        self.survey, self._photos = survey, OpenPhotos(survey.folder)
-        self._rows: dict[str, tuple[Entry, dict[str, Any]]] = {}
-        self._stored = lru_cache(4)(lambda name, inputs: survey.stored(name))
+        self.survey, self._photos, self._listing = survey, OpenPhotos(survey.folder), threading.Lock()
+        self._last: tuple[str, StoredPhoto] | None = None
+        self._corrections = 0
+        self._revision, self._rows, self._entries = "", dict[str, Row](), dict[str, Entry]()
 
-    def rows(self) -> list[dict[str, Any]]:
-        """Failed photos first, then the worst."""
-        record, rows = self.survey.record, []
-        waiting = {photo.name for photo in record.photos if not photo.failure}
-        for entry in self.survey.entries():
-            if self._rows.get(entry.name, [None])[0] is not entry:
-                is_waiting = entry.name in waiting and not entry.result and not self._has_result(entry.name)
-                self._rows[entry.name] = entry, views.entry_row(entry, is_waiting, record.presentation)
-            rows.append(self._rows[entry.name][1])
-        return sorted(rows, key=lambda row: row["order"])
+    def revision(self) -> str:
+        """Changes with any row, whoever changed it. It spares looking at the files of each photo."""
+        paths = (self.survey.folder.root / name for name in (RECORD, "record", OUT_OF_DATE))
+        return digest(list(map(stamp, paths)), self._corrections)
 
-    def _has_result(self, name: str) -> bool:
-        return self.survey.folder.has_result(self.survey.record.named(name).key)
+    def rows(self) -> dict[str, Row]:
+        """The list of photos, by name and in that order."""
+        with self._listing:
+            if self._revision != (revision := self.revision()):
+                entries = {entry.name: entry for entry in self.survey.entries()}
+                known = {name: self._rows[name] for name, entry in entries.items() if self._entries.get(name) is entry}
+                listed = {photo.name: photo for photo in self.survey.record.photos}
+                self._rows = {name: known.get(name) or self._row(entries[name], listed.get(name)) for name in entries}
+                self._revision, self._entries = revision, entries
+            return self._rows
+
+    def _row(self, entry: Entry, listed: ListedPhoto | None) -> Row:
+        if entry.result:
+            return views.row(entry.name, entry.result)
+        is_waiting = listed is not None and not listed.failure and not self.survey.folder.has_result(listed.key)
+        return views.row_without_result(entry, is_waiting)
+
+    def listed(self, names: Sequence[str]) -> list[ListedPhoto]:
+        """Only what the survey lists can be opened, whatever a name holds."""
+        record = self.survey.record
+        by_name = {photo.name: photo for photo in record.photos}
+        return [by_name.get(name) or record.named(name) for name in names]
+
+    def stamp_of(self, name: str) -> str:
+        """Changes with anything that the page shows of the photo."""
+        record = self.survey.record
+        return Job(self.survey.folder, record.named(name), record.presentation).inputs()
 
     def stored(self, name: str) -> StoredPhoto:
-        """Only what the survey lists can be opened, whatever the name holds."""
-        record = self.survey.record
-        return self._stored(name, Job(self.survey.folder, record.named(name), record.presentation).inputs())
+        current, last = self.stamp_of(name), self._last
+        if not last or last[0] != current:
+            self._last = last = current, self.survey.stored(name)
+        return last[1]
 
-    def view(self, stored: StoredPhoto) -> dict[str, Any]:
-        shown = views.photo(stored.listed.name, stored.result, stored.edits, self.survey.record.presentation)
-        return shown | {"version": stored.version, "message": "; ".join(views.remarks(stored))}
+    def correct(self, name: str, change: Callable[[list[Edit]], list[Edit]]) -> None:
+        stored = self.survey.correct(name, change)
+        self._last = self.stamp_of(name), stored
+        self._corrections += 1
+
+    def view(self, name: str) -> dict[str, Any]:
+        return {"stamp": self.stamp_of(name)} | views.photo(self.stored(name))
 
     def pyramid(self, name: str) -> Pyramid:
-        return self._photos.get(self.survey.record.named(name), self.stored(name).detections.photo)
+        """It reads no corrections while the photo is open, since a photo has many tiles."""
+        return self._photos.get(self.survey.record.named(name), lambda: self.stored(name).detections.photo)

@@ -1,5 +1,6 @@
-"""An export as one file: folders, and the page with its pictures, are zipped."""
+"""Writing an export, and handing it over as one file that is named after the project."""
 
+import re
 import tempfile
 import zipfile
 from pathlib import Path
@@ -9,30 +10,46 @@ from starlette.responses import FileResponse
 
 from crackgauge.api.survey import Survey
 from crackgauge.errors import UsageError
-from crackgauge.summary.entries import CLOSE_UPS, OVERLAY, PREVIEW
-from crackgauge.summary.rows import TABLES
-from crackgauge.survey.formats import FORMATS
+from crackgauge.review.questions import ask
+from crackgauge.review.requests import Export
+from crackgauge.review.workspace import Workspace
+from crackgauge.summary.entries import Presentation
+from crackgauge.survey.formats import OUTPUTS
+
+_LONGEST_NAME = 80
+
+
+def export(workspace: Workspace, request: Export) -> list[str]:
+    """Returns its remarks."""
+    rows = [row for row in workspace.cache.rows().values() if row["state"] == "ok"]
+    unreviewed = sum(row["reviewed"] != "yes" for row in rows)
+    if unreviewed and request.format != "training-set" and not workspace.updater.inspecting:
+        question = f"Not reviewed yet: {unreviewed} of {len(rows)} photos. The export will say so."
+        ask(request.answers, question, "Export anyway")
+    return workspace.updater.export(request.format)
 
 
 def download(survey: Survey, name: str) -> FileResponse:
-    root, own = survey.folder.root, survey.folder.root / FORMATS.get(name, "report.html")
-    files = [root / f"{table}.csv" for table in TABLES]
-    if name not in (*FORMATS, "csv", "html") or not _is_inside(own, root):
+    """Several files, or a folder, are zipped."""
+    root = survey.folder.root
+    own = [root / file for file in OUTPUTS.get(name, []) if _is_inside(root / file, root)]
+    if not own:
         raise UsageError(f"there is no export {name!r}")
-    if name in FORMATS and own.is_file():
-        return FileResponse(own, filename=own.name)
-    if name in FORMATS:
-        files = sorted(own.rglob("*"))
-    elif name == "html":
-        endings = PREVIEW, CLOSE_UPS, OVERLAY
-        files += [
-            own,
-            *(survey.folder.named(photo.name, ending) for photo in survey.record.photos for ending in endings),
-        ]
+    if len(own) == 1 and own[0].is_file():
+        return FileResponse(own[0], filename=f"{_project(survey)} - {own[0].name}")
     with tempfile.NamedTemporaryFile(suffix=".zip", delete=False) as scratch, zipfile.ZipFile(scratch, "w") as archive:
-        for path in (path for path in files if path.is_file() and _is_inside(path, root)):
-            archive.write(path, path.relative_to(root))
-    return FileResponse(scratch.name, filename=f"{name}.zip", background=BackgroundTask(Path(scratch.name).unlink))
+        for path in sorted(path for each in own for path in (each, *each.rglob("*"))):
+            if path.is_file() and _is_inside(path, root):
+                archive.write(path, path.relative_to(root))
+    cleaning = BackgroundTask(Path(scratch.name).unlink)
+    return FileResponse(scratch.name, filename=f"{_project(survey)} - {name}.zip", background=cleaning)
+
+
+def _project(survey: Survey) -> str:
+    """Or else a title of the user's own, or the survey's folder; as any system takes it in a file's name."""
+    shown = survey.record.presentation
+    text = shown.project or (shown.title != Presentation().title and shown.title) or survey.folder.root.name
+    return " ".join(re.sub(r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]', " ", text).split())[:_LONGEST_NAME].strip(". ")
 
 
 def _is_inside(path: Path, root: Path) -> bool:

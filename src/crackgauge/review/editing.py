@@ -1,16 +1,23 @@
-"""Turning the page's requests into saved edits."""
+"""From what the page asks for to a step that the journal can take."""
 
-from typing import Any
-
-from crackgauge.corrections.edits import Edit, Exclude, MarkReviewed, Note, SetScale, fingerprint
-from crackgauge.corrections.from_pointing import drawing, rejection, scaling
+from crackgauge.corrections import from_pointing
+from crackgauge.corrections.apply import applied, open_candidates
+from crackgauge.corrections.edits import Draw, Edit, Exclude, MarkReviewed, Note, NoteAt, fingerprint, passed_scale
+from crackgauge.corrections.reshaping import index_at
 from crackgauge.errors import StaleError, UsageError
-from crackgauge.results import Crack, Inspection
-from crackgauge.review import requests
+from crackgauge.gauge.cracks import PixelCrack
+from crackgauge.results import Crack, Inspection, Point
+from crackgauge.review import requests, scaling
 from crackgauge.review.cache import SurveyCache
-from crackgauge.scale.sources import Rectangle, ScaleSource, TwoPoints
-from crackgauge.survey.find import require_one_camera
+from crackgauge.review.changes import Correct, Edits, Remove, SetElements
+from crackgauge.review.history import box_of, described, steps_of
+from crackgauge.review.journal import Step
+from crackgauge.review.lengths import millimetres
+from crackgauge.review.questions import ask
+from crackgauge.review.wording import photos_text
 from crackgauge.survey.stored_photo import StoredPhoto
+
+_WORTH_A_WORD = 0.15  # the share of a drawn line that shows no crack; its two tips alone stay under it
 
 
 def crack_of(result: Inspection, number: int) -> Crack:
@@ -19,73 +26,118 @@ def crack_of(result: Inspection, number: int) -> Crack:
     return crack
 
 
-def edit(cache: SurveyCache, name: str, request: requests.Request) -> StoredPhoto:
-    if cache.stored(name).version != request.version:
+def plan(cache: SurveyCache, request: requests.Step) -> Step:
+    """Nothing is changed yet."""
+    if isinstance(request, requests.RemovePhotos | requests.GiveElement):
+        return _on_the_list(cache, request)
+    stored = cache.stored(request.photo)
+    if isinstance(request, requests.OnWhatWasSeen) and request.version != stored.version:
         raise StaleError
-    new, undone, others = [], "", list[str]()
-    if isinstance(request, requests.Undo):
-        undone, others = request.edit, _sharing(cache, name, request.edit)
+    if isinstance(request, requests.TakeBack):
+        return _taking_back(cache, stored, request)
+    if isinstance(request, requests.GiveScale):
+        photos, remark = scaling.scales(cache, stored, request)
     else:
-        new = [_made(cache, name, request)]
-        others = _checked(cache, name, new[0], request.others) if isinstance(request, requests.GiveScale) else []
+        photos = {stored.listed.key: _edits(cache, stored, request)}
+        remark = _remark(photos[stored.listed.key][0])
+    own = photos[stored.listed.key]
+    return Step(
+        id=request.id,
+        text=described(own) + f" of {len(photos)} photos" * (len(photos) > 1),
+        photo=stored.listed.key,
+        change=Correct(step=request.id, photos={key: Edits(edits) for key, edits in photos.items()}),
+        box=box_of(own),
+        remark=remark,
+        crack=own[0].about[0] if isinstance(own[0], Draw) else None,
+    )
 
-    def changed(edits: list[Edit]) -> list[Edit]:
-        return [each for each in edits if each.id != undone] + new
 
-    edited = cache.survey.correct(name, changed, request.version)
-    for other in others:
-        cache.survey.correct(other, changed)
-    return edited
+def _on_the_list(cache: SurveyCache, request: requests.RemovePhotos | requests.GiveElement) -> Step:
+    names = list(dict.fromkeys([request.photo, *request.others]))
+    keys = [photo.key for photo in cache.listed(names)]
+    if isinstance(request, requests.RemovePhotos):
+        return Step(id=request.id, text=f"Removed {photos_text(names)}", photo=keys[0], change=Remove(photos=keys))
+    text = f"Set the element of {photos_text(names)} to {request.element or 'none'}"
+    return Step(
+        id=request.id, text=text, photo=keys[0], change=SetElements(photos=dict.fromkeys(keys, request.element))
+    )
 
 
-def _made(cache: SurveyCache, name: str, request: requests.Request) -> Edit:
-    stored = cache.stored(name)
+def _taking_back(cache: SurveyCache, stored: StoredPhoto, request: requests.TakeBack) -> Step:
+    if not (edits := next((step for step in steps_of(stored.edits) if step[0].id == request.step), None)):
+        raise StaleError
+    keys = [stored.listed.key, *scaling.passed_to(cache, edits[0])]
+    return Step(
+        id=request.id,
+        text=f"Took back “{described(edits)}”" + f" in {len(keys)} photos" * (len(keys) > 1),
+        photo=keys[0],
+        change=Correct(step=request.step, photos=dict.fromkeys(keys, Edits([]))),
+        box=box_of(edits),
+    )
+
+
+def _edits(cache: SurveyCache, stored: StoredPhoto, request: requests.OnPhoto) -> list[Edit]:
+    result = stored.result
     match request:
-        case requests.RejectCrack():
-            return rejection(crack_of(stored.result, request.crack))
+        case requests.OnCracks():
+            cracks = [crack_of(result, number) for number in dict.fromkeys(request.cracks)]
+            return (
+                [from_pointing.joining(cracks)] if request.kind == "join" else [*map(from_pointing.rejection, cracks)]
+            )
+        case requests.AtPlace():
+            make = from_pointing.splitting if request.kind == "split" else from_pointing.ignoring_width
+            return [make(crack_of(result, request.crack), request.at)]
         case requests.DrawCrack():
-            blur_px = stored.detections.photo.blur_px or 0
-            return drawing(cache.pyramid(name).photo, request.points, request.reach, blur_px)
+            return [_with_its_number(stored, _drawn(cache, stored, request))]
+        case requests.BringBack():
+            if request.candidate >= len(candidates := open_candidates(stored.detections, stored.edits)):
+                raise UsageError("there is no such candidate")
+            return [_with_its_number(stored, from_pointing.bringing_back(candidates[request.candidate]))]
         case requests.ExcludeArea():
-            return Exclude(polygon=request.points)
-        case requests.GiveScale():
-            scale = scaling(cache.pyramid(name).photo, _source(request))
-            if reason := stored.corrected_by(lambda edits: [*edits, scale]).result.unscaled_reason:
-                raise UsageError(reason)
-            return scale
+            touched = [crack.id for crack in result.cracks if PixelCrack.of(crack).inside(request.points).any()]
+            return [Exclude(polygon=request.points, about=touched)]
         case requests.AddNote():
-            return Note(text=request.text)
-    return MarkReviewed(detections=fingerprint(stored.detections))
+            return [Note(text=request.text)]
+        case requests.AddNoteAt():
+            return [_note_at(cache, result, request)]
+        case requests.MarkAsReviewed():
+            return [MarkReviewed(detections=fingerprint(stored.detections), passed_scale=passed_scale(stored.edits))]
 
 
-def _source(request: requests.GiveScale) -> ScaleSource:
-    points: Any = tuple(request.points)
-    match len(points), request.lengths_mm:
-        case 2, [length]:
-            return TwoPoints(points[0], points[1], length)
-        case 4, [width, height]:
-            return Rectangle(points, width, height)
-    raise UsageError("a scale takes two points and a length, or four corners, a width and a height")
+def _drawn(cache: SurveyCache, stored: StoredPhoto, request: requests.DrawCrack) -> Draw:
+    photo, blur_px = cache.pyramid(request.photo).photo, stored.detections.photo.blur_px or 0
+    try:
+        return from_pointing.drawing(photo, request.points, request.reach, blur_px, stored.result.cracks)
+    except from_pointing.NoCrackShowsError:
+        question = (
+            "The photo shows no crack along most of this line, so a width from it may be that of grain or a stain."
+        )
+        ask(request.answers, question, "It is a crack: measure it anyway")
+        return from_pointing.drawing(photo, request.points, request.reach, blur_px, trusted=True)
 
 
-def _checked(cache: SurveyCache, name: str, scale: Edit, others: list[str]) -> list[str]:
-    """A scale passes only to photos of the same size and camera; a rectangle's tilt only to those not turned."""
-    assert isinstance(scale, SetScale)
-    rows, listed = {row["name"]: row for row in cache.rows()}, {each.name: each for each in cache.survey.record.photos}
-    others = [other for other in dict.fromkeys(others) if other != name]
-    own = tuple if scale.scale.corners else sorted
-    for other in others:
-        if own(rows.get(other, {}).get("size", ())) != own(rows[name]["size"]):
-            raise UsageError(f"{other} has another size than {name}, so this scale cannot hold for it")
-    files = {each: listed[each].file(cache.survey.folder.root) for each in (name, *others)}
-    require_one_camera({each: path for each, path in files.items() if path})
-    return others
+def _with_its_number(stored: StoredPhoto, edit: Draw) -> Draw:
+    """Of the crack that it makes, or becomes part of."""
+    cracks, trial = applied(stored.detections, stored.corrections.model_copy(update={"edits": [*stored.edits, edit]}))
+    middle = edit.lines[0].points[len(edit.lines[0].points) // 2]
+    crack = min(cracks, key=lambda crack: crack.tree.query(middle)[0])
+    return edit.model_copy(update={"about": [crack.number], "numbers": trial.edits[-1].numbers})
 
 
-def _sharing(cache: SurveyCache, name: str, edit_id: str) -> list[str]:
-    """The other photos that were given the same scale in one step."""
-    if not any(each.id == edit_id and isinstance(each, SetScale) for each in cache.stored(name).edits):
-        return []
-    folder, readable = cache.survey.folder, {row["name"] for row in cache.rows() if row["state"] == "ok"} - {name}
-    others = (photo for photo in cache.survey.record.photos if photo.name in readable)
-    return [other.name for other in others if any(each.id == edit_id for each in folder.corrections(other).edits)]
+def _note_at(cache: SurveyCache, result: Inspection, request: requests.AddNoteAt) -> NoteAt:
+    units = cache.survey.record.presentation.units
+    reading = millimetres(request.reading, units, request.answers) if request.reading else None
+    if reading == 0 or not (reading or request.text):
+        raise UsageError("write a note, or a reading above zero")
+    return NoteAt(at=request.at, text=request.text, reading_mm=reading, about=_cracks_at(result, request.at)[:1])
+
+
+def _cracks_at(result: Inspection, place: Point) -> list[int]:
+    return [crack.id for crack in result.cracks if index_at(PixelCrack.of(crack), place) is not None]
+
+
+def _remark(edit: Edit) -> str:
+    if not isinstance(edit, Draw) or edit.unseen < _WORTH_A_WORD:
+        return ""
+    where = "this line" if edit.unseen == 1 else f"{100 * edit.unseen:.0f} % of this line"
+    return f"The photo shows no crack along {where}. That stretch adds length, but sets no width."

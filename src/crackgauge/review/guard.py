@@ -25,12 +25,12 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                headers.setdefault("cache-control", "no-cache")  # the address outlasts an upgrade
             await send(message)
 
-        if scope["type"] == "lifespan":
-            await self.app(scope, receive, send)
-        elif scope["type"] == "http":
+        if scope["type"] == "http":
             refusal = self._refusal(Request(scope))
             answer = JSONResponse({"message": refusal[1]}, refusal[0]) if refusal else self.app
             await answer(scope, receive, send_guarded)
@@ -50,7 +50,7 @@ class Guard:
         if "transfer-encoding" in headers:
             return 411, "a request must state its length"
         if request.method == "PUT" and int(headers.get("content-length", 0)) > MAX_UPLOAD_BYTES:
-            return 413, f"larger than the limit of {MAX_UPLOAD_BYTES // 10**9} GB; give it to `crackgauge inspect`"
+            return 413, f"larger than the limit of {MAX_UPLOAD_BYTES // 10**9} GB; start the app on its folder"
         if request.method != "PUT" and int(headers.get("content-length", 0)) > MAX_EDIT_BYTES:
             return 413, "this edit is too large"
         return None

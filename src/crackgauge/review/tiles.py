@@ -2,6 +2,7 @@
 
 import threading
 from collections import OrderedDict
+from collections.abc import Callable
 from contextlib import ExitStack
 
 import cv2
@@ -57,7 +58,7 @@ class OpenPhotos:
         self.folder, self._lock = folder, threading.Lock()
         self._open = OrderedDict[str, tuple[Pyramid, ExitStack]]()
 
-    def get(self, listed: ListedPhoto, inspected: PhotoInfo) -> Pyramid:
+    def get(self, listed: ListedPhoto, inspected: Callable[[], PhotoInfo]) -> Pyramid:
         key = listed.key
         with self._lock:
             if key not in self._open:
@@ -65,7 +66,7 @@ class OpenPhotos:
                     raise PhotoError(f"the file of {listed.name} is not at hand")
                 with ExitStack() as stack:
                     photo = stack.enter_context(open_photo(path))
-                    if not inspected.shows(photo.sha256, photo.content):
+                    if not inspected().shows(photo.sha256, photo.content):
                         raise PhotoError(f"the file of {listed.name} has changed since it was inspected")
                     photo.recall_overview(self.folder.keyed(key, OVERVIEW))
                     self._open[key] = Pyramid(photo), stack.pop_all()

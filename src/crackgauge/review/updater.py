@@ -1,91 +1,172 @@
-"""The app's slow work, one thing at a time: inspecting dropped photos, and keeping the survey's files up to date."""
+"""The app's slow work, one thing at a time: inspecting new photos, and keeping the survey's files up to date.
+
+It runs in a process of its own. So it does not slow the page's requests, and can be ended at once: a survey outlasts a
+killed run, and the next one goes on from there.
+"""
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import wait
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from crackgauge.api.survey import Survey
-from crackgauge.errors import SurveyBusyError
-from crackgauge.summary.entries import ReportOptions
+from crackgauge.errors import CrackgaugeError, SurveyBusyError, UsageError
 from crackgauge.survey.find import FoundPhoto
-from crackgauge.survey.update import Outcome
+from crackgauge.survey.folder import SurveyFolder
+from crackgauge.survey.formats import parse_formats
+from crackgauge.survey.processes import process_pool
+from crackgauge.survey.record import ListedPhoto, paths_of
 
-AFTER_UPLOAD_S, AFTER_EDIT_S = 0.5, 3
+AFTER_UPLOAD_S, AFTER_EDIT_S = 0.5, 5
 """The pauses that are waited for, since more of the same usually follows."""
+_AFTER_BUSY_S, _GLANCE_S = 3, 0.02
+_Result = TypeVar("_Result")
+
+
+class StoppedError(CrackgaugeError):
+    def __init__(self) -> None:
+        super().__init__("the app was stopped")
 
 
 class BackgroundUpdater:
-    def __init__(self, folder: Path) -> None:
-        self._survey, self.trouble = Survey(folder, progress=self._count), ""
-        self.done = self.total = 0
-        self._waiting: dict[str, FoundPhoto] = {}
+    def __init__(self, folder: SurveyFolder) -> None:
+        self._folder, self.trouble = folder, ""
+        self._waiting: dict[Path, FoundPhoto] = {}
         self._due: float | None = None
-        self._state, self._writing, self._closed = threading.Condition(), threading.Lock(), False
+        self._pauses, self._closed = 0, False
+        self._state, self._turn = threading.Condition(), threading.Lock()
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
-    def inspect_soon(self, photo: FoundPhoto) -> None:
+    @property
+    def inspecting(self) -> int:
+        """How many photos are in the batch that has not ended yet."""
+        return len(self._waiting)
+
+    def inspect_soon(self, photos: Iterable[FoundPhoto]) -> None:
         with self._state:
-            self.total += photo.name not in self._waiting
-            self._waiting[photo.name] = photo
-            self._call_in(AFTER_UPLOAD_S)
+            self._waiting |= {photo.path: photo for photo in photos}
+            if self._waiting:
+                self._call_in(AFTER_UPLOAD_S)
+
+    def forget(self, photos: Iterable[ListedPhoto]) -> None:
+        """While paused, for those that leave the survey: inspecting them would bring them back."""
+        with self._state:
+            for path in (path for photo in photos for path in paths_of(photo.places, self._folder.root)):
+                self._waiting.pop(path, None)
+
+    def resume(self, photos: Iterable[ListedPhoto]) -> None:
+        """Inspects those that were forgotten before their turn."""
+        undone = (photo for photo in photos if not (photo.failure or self._folder.has_result(photo.key)))
+        files = ((photo, photo.file(self._folder.root)) for photo in undone)
+        self.inspect_soon(FoundPhoto(path, photo.name, Path(photo.element, path.name)) for photo, path in files if path)
 
     def refresh_soon(self) -> None:
         with self._state:
             self._call_in(AFTER_UPLOAD_S if self._waiting else AFTER_EDIT_S)
 
-    def export(self, formats: Sequence[str]) -> Outcome:
-        with self._writing:
-            return self._survey.export(*formats)
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Frees the survey's lock for the block. What was running goes on afterwards."""
+        with self._state:
+            self._pauses += 1
+        try:
+            with self._turn:
+                yield
+        finally:
+            with self._state:
+                self._pauses -= 1
+                self._state.notify()
 
-    def configure(self, options: ReportOptions) -> None:
-        if self.total:
-            raise SurveyBusyError("photos are being inspected; try again when that has ended")
-        with self._writing:
-            self._survey.configure(**vars(options), renew=False)
-        self.refresh_soon()
+    def run_now(self, work: Callable[[], _Result]) -> _Result:
+        """Work that the user waits for. It must be picklable."""
+        with self.paused():
+            return _run_apart(work, lambda: self._closed)
 
-    def close(self) -> None:
-        """Finishes what is due."""
+    def export(self, name: str) -> list[str]:
+        """Returns the export's remarks."""
+        formats = parse_formats([name])
+        if self._waiting:
+            raise SurveyBusyError("photos are still being inspected; export when that has ended")
+        with self._state:
+            self._due = None  # it renews all files
+        return self.run_now(partial(_export, self._folder.root, name, formats))
+
+    def close(self) -> bool:
+        """At once. Returns whether the survey's files lag behind a step, and no inspection was cut off."""
         with self._state:
             self._closed = True
             self._state.notify()
         self._thread.join()
+        return self._due is not None and not self._waiting
 
     def _call_in(self, seconds: float) -> None:
         self._due = time.monotonic() + seconds
         self._state.notify()
 
     def _work(self) -> None:
-        while (photos := self._next()) is not None:
-            try:
-                self._update(photos)
-            except SurveyBusyError:
+        while self._wait_until_due():
+            with self._turn:
                 with self._state:
-                    self._waiting |= {photo.name: photo for photo in photos}
-                    self._due = None if self._closed else time.monotonic() + 2
-            except Exception as error:  # the page shows it, and the app goes on
-                self.trouble = str(error)
-            with self._state:
-                self.done, self.total = (self.done, self.total) if self._waiting else (0, 0)
+                    photos, self._due = list(self._waiting.values()), None
+                again_in = self._update(photos)
+                with self._state:
+                    if again_in is not None:
+                        self._call_in(again_in)
+                    else:  # a photo that was dropped again meanwhile is another object, and stays
+                        for photo in (photo for photo in photos if self._waiting.get(photo.path) is photo):
+                            del self._waiting[photo.path]
 
-    def _next(self) -> list[FoundPhoto] | None:
-        """Waits until work is due; None once the app is closed."""
+    def _wait_until_due(self) -> bool:
+        """False once the app is closed."""
         with self._state:
-            while not self._closed and (self._due is None or self._due > time.monotonic()):
-                self._state.wait(self._due and self._due - time.monotonic())
-            if self._due is None:
-                return None
-            # What still waits at closing is taken up at the next start.
-            photos, self._waiting, self._due = [] if self._closed else list(self._waiting.values()), {}, None
-            return photos
+            while not self._closed:
+                if self._due is None or self._pauses:
+                    self._state.wait()
+                elif (left := self._due - time.monotonic()) > 0:
+                    self._state.wait(left)
+                else:
+                    return True
+            return False
 
-    def _update(self, photos: list[FoundPhoto]) -> None:
-        if photos or self._survey.record.photos:
-            with self._writing:
-                outcome = self._survey.add_found(photos) if photos else self._survey.export()
-            self.trouble = "; ".join([*outcome.notes, *outcome.unwritten.values()])
+    def _update(self, photos: Sequence[FoundPhoto]) -> float | None:
+        """Returns after how many seconds it must be tried again, if it must."""
+        try:
+            work = partial(update, self._folder.root, photos)
+            self.trouble = _run_apart(work, lambda: self._closed or self._pauses > 0)
+        except StoppedError:
+            return AFTER_UPLOAD_S if photos else AFTER_EDIT_S
+        except SurveyBusyError:
+            return _AFTER_BUSY_S
+        except Exception as error:  # the page shows it, and the app goes on
+            self.trouble = str(error)
+        return None
 
-    def _count(self, done: int, total: int) -> None:
-        self.done = min(self.done + 1, self.total)
+
+def _run_apart(work: Callable[[], _Result], must_stop: Callable[[], bool]) -> _Result:
+    with process_pool(1) as pool:
+        future = pool.submit(work)
+        while not wait([future], _GLANCE_S).done:
+            if must_stop():
+                raise StoppedError
+        return future.result()
+
+
+def update(folder: Path, photos: Sequence[FoundPhoto] = ()) -> str:
+    """Inspects the photos and renews the survey's files. Returns what went wrong beyond single photos."""
+    survey = Survey(folder)
+    if not (photos or survey.record.photos or survey.record.removed):
+        return ""
+    outcome = survey.add_found(photos) if photos else survey.export()
+    return "; ".join([*outcome.notes, *outcome.unwritten.values()])
+
+
+def _export(folder: Path, name: str, formats: Sequence[str]) -> list[str]:
+    outcome = Survey(folder).export(*formats)
+    if name in outcome.unwritten:
+        raise UsageError(outcome.unwritten[name])
+    return outcome.written.get(name, [])

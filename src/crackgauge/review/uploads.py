@@ -1,60 +1,93 @@
-"""Photos that are dropped on the page. They are kept in the survey, and none replaces another."""
+"""Photos that are dropped on the page. They are kept in the survey, in their folders, and none replaces another."""
 
-import filecmp
+import hashlib
 import itertools
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from pathlib import Path, PurePosixPath
 
 from crackgauge.api.survey import Survey
 from crackgauge.errors import PhotoError
-from crackgauge.photo.opening import check_header
 from crackgauge.photo.read import is_picture
-from crackgauge.storage.files import SCRATCH, scratch_in
-from crackgauge.survey.find import FoundPhoto
-from crackgauge.survey.folder import UPLOADS, SurveyFolder
+from crackgauge.review.guard import MAX_UPLOAD_BYTES
+from crackgauge.storage.files import SCRATCH, scratch_in, sha256_of
+from crackgauge.survey.find import UNREADABLE_SUFFIXES, FoundPhoto
+from crackgauge.survey.folder import UPLOADS
 from crackgauge.survey.identity import keys_of
-from crackgauge.survey.record import paths_of
+from crackgauge.survey.record import key_of, paths_of
 
-_LONGEST_STEM = 150  # bytes; the survey adds its endings
+_LONGEST_PART, _DEEPEST = 150, 6  # bytes, to which the survey adds its endings; and parts of a name
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
-async def receive(folder: SurveyFolder, sent_name: str, chunks: AsyncIterator[bytes]) -> FoundPhoto:
-    name = PurePosixPath(re.sub(r"[\x00-\x1f:]", "_", re.split(r"[/\\]", sent_name)[-1]).lstrip(". "))
+def safe_name(sent: str) -> PurePosixPath:
+    """One that stays inside the folder, and that Windows can hold."""
+    parts = [re.sub(r'[\x00-\x1f<>:"|?*\ud800-\udfff]', "_", part).strip(". ") for part in re.split(r"[/\\]", sent)]
+    path = PurePosixPath(*[f"_{part}" if _DEVICE.match(part) else part for part in parts if part][-_DEEPEST:] or "_")
+    *folders, stem = (part.encode()[:_LONGEST_PART].decode(errors="ignore") for part in (*path.parts[:-1], path.stem))
+    return PurePosixPath(*folders, stem + path.suffix)
+
+
+def require_acceptable(name: PurePosixPath, size: int) -> None:
+    """By what is known before the file is copied."""
+    if name.suffix.lower() in UNREADABLE_SUFFIXES:
+        raise PhotoError(f"{name.suffix[1:].upper()} files cannot be read; save it as a JPEG or TIFF")
     if not is_picture(Path(name)):
         raise PhotoError("not a JPEG, PNG, TIFF, WebP, BMP or HEIC picture")
-    stem, uploads = name.stem.encode()[:_LONGEST_STEM].decode(errors="ignore"), folder.root / UPLOADS
-    uploads.mkdir(parents=True, exist_ok=True)
-    scratch = scratch_in(uploads)
+    if size > MAX_UPLOAD_BYTES:
+        raise PhotoError(f"larger than the limit of {MAX_UPLOAD_BYTES // 10**9} GB; start the app on its folder")
+
+
+@asynccontextmanager
+async def received(survey: Path, chunks: AsyncIterator[bytes]) -> AsyncIterator[tuple[Path, str]]:
+    """Yields a scratch file with the content, and its key."""
+    (survey / UPLOADS).mkdir(parents=True, exist_ok=True)
+    scratch, content = scratch_in(survey / UPLOADS), hashlib.sha256()
     try:
         with scratch.open("wb") as file:
             async for chunk in chunks:
                 file.write(chunk)
-        check_header(scratch)
-        taken = {path.name.casefold(): path for path in uploads.iterdir()}
-        for number in itertools.count(1):
-            path = uploads / f"{stem}{f' ({number})' * (number > 1)}{name.suffix}"
-            if not (earlier := taken.get(path.name.casefold())):
-                return _found(scratch.rename(path))
-            if filecmp.cmp(earlier, scratch, shallow=False):
-                return _found(earlier)
-        raise AssertionError
+                content.update(chunk)
+        yield scratch, key_of(content.hexdigest())
     finally:
         scratch.unlink(missing_ok=True)
 
 
-def unfinished(survey: Survey) -> list[FoundPhoto]:
-    """What was dropped before a crash, and never inspected. The scratch files of such a crash are removed."""
-    folder, record = survey.folder, survey.record
-    for scratch in (folder.root / UPLOADS).glob(SCRATCH):
+def keep(scratch: Path, key: str, name: PurePosixPath) -> FoundPhoto:
+    """Under its name, or with a number if another file has that."""
+    uploads = scratch.parent
+    (folder := uploads / name.parent).mkdir(parents=True, exist_ok=True)
+    taken = {path.name.casefold(): path for path in folder.iterdir()}
+    for number in itertools.count(1):
+        path = folder / f"{name.stem}{f' ({number})' * (number > 1)}{name.suffix}"
+        if not (earlier := taken.get(path.name.casefold())):
+            return _found(uploads, scratch.rename(path))
+        if key_of(sha256_of(earlier) or "") == key:
+            return _found(uploads, earlier)
+    raise AssertionError
+
+
+def dropped(survey: Path) -> list[FoundPhoto]:
+    """All that was ever dropped. What a crash left half copied is removed."""
+    uploads = survey / UPLOADS
+    for scratch in uploads.glob(SCRATCH):
         scratch.unlink(missing_ok=True)
+    return [_found(uploads, path) for path in sorted(uploads.rglob("*")) if is_picture(path) and path.is_file()]
+
+
+def unfinished(survey: Survey, found: Sequence[FoundPhoto]) -> list[FoundPhoto]:
+    """Those that were neither inspected nor removed."""
+    folder, record = survey.folder, survey.record
     finished = (photo for photo in record.photos if photo.failure or folder.has_result(photo.key))
     done = {path for photo in finished for path in paths_of(photo.places, folder.root)}
-    found = map(_found, filter(is_picture, sorted((folder.root / UPLOADS).glob("*"))))
     others = [photo for photo in found if photo.path not in done]
+    if not record.removed:
+        return others
     keys, removed = keys_of(others), {key for photo in record.removed for key in photo.keys}
     return [photo for photo in others if keys[photo.path] not in removed]
 
 
-def _found(path: Path) -> FoundPhoto:
-    return FoundPhoto(path.resolve(), f"{UPLOADS}/{path.name}", Path(path.name))
+def _found(uploads: Path, path: Path) -> FoundPhoto:
+    below = path.relative_to(uploads)
+    return FoundPhoto(path, below.as_posix(), below)

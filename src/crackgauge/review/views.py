@@ -1,135 +1,128 @@
-"""Results as the page shows them: text, charts and outlines."""
+"""Results as the page gets them. Sizes are numbers in the result's unit, which the page converts and rounds."""
 
 from typing import Any
 
 import cv2
 import numpy as np
 
-from crackgauge.corrections.edits import Draw, Edit, Exclude, MarkReviewed, Note, Reject
+from crackgauge.corrections.apply import open_candidates
+from crackgauge.corrections.edits import Edit, IgnoreWidth, NoteAt, Reject, SetScale, scale_by_hand
 from crackgauge.gauge.segments import PixelSegment
 from crackgauge.photo.picture import Picture
 from crackgauge.render.charts import profile_plot, width_plot
-from crackgauge.render.colours import WidthColours, grade_colour
 from crackgauge.render.mask import banks
 from crackgauge.results import Crack, Inspection, Point, Segment
-from crackgauge.sizes.display import Display
+from crackgauge.review.history import box_of, described, steps_of
+from crackgauge.sizes.display import Display, Units
 from crackgauge.sizes.width_along_crack import width_along
 from crackgauge.sizes.width_at_point import nearest_width
-from crackgauge.summary.entries import Entry, Presentation, urgency
-from crackgauge.summary.wording import ORIGINS, scale_text, unfit_text
+from crackgauge.summary.entries import Entry, is_too_thin, urgency
+from crackgauge.summary.wording import unfit_text
 from crackgauge.survey.stored_photo import StoredPhoto
 
+View = dict[str, Any]
 _CLEARANCE_PX = 2  # between a crack's edge and its outline
 _WORTH_A_LOOK = 0.1  # the chance from which a candidate is shown
-_FAILED, _UNFIT, _SOUND, _WAITING = (0,), (0.5,), (2,), (3,)
+_FAILED, _UNFIT, _CRACKED, _SOUND, _WAITING = range(5)  # the order of "worst first"
+_CRACK_FIELDS = {"id", "rank", "length", "area", "type", "origin", "grade"} | {
+    *("max_width", "max_width_interval", "max_width_at", "mean_width", "mean_width_interval")
+}
 
 
-def entry_row(entry: Entry, is_waiting: bool, shown: Presentation) -> dict[str, Any]:
-    if entry.result:
-        return row(entry.name, entry.result, shown)
-    state, text = ("waiting", "Not inspected yet") if is_waiting else ("failed", f"Not inspected: {entry.message}")
-    return {"name": entry.name, "state": state, "text": text, "order": _WAITING if is_waiting else _FAILED}
-
-
-def remarks(stored: StoredPhoto) -> list[str]:
-    return list(filter(None, [unfit_text(stored.result), *stored.remarks()]))
-
-
-def row(name: str, result: Inspection, shown: Presentation) -> dict[str, Any]:
+def row(name: str, result: Inspection) -> View:
     """A photo's line in the list."""
-    show, grade, count = Display.of(result.unit, shown.units), result.worst_grade(), len(result.cracks)
-    widest = f"{count} crack{'s' * (count > 1)}, up to {show.width(result.totals.max_width)}"
+    grade, photo = result.worst_grade(), result.photo
+    worst = min((urgency(result, crack) for crack in result.cracks), default=None)
     return {
         "name": name,
         "state": "ok",
-        "text": "; ".join(filter(None, [result.photo.quality.capitalize(), widest * bool(count)])) or "No crack found",
-        "grade": grade.name if grade else "",
-        "colour": grade_colour(grade.rank, shown.standard) if grade else "",
+        "element": photo.element,
+        "cracks": len(result.cracks),
+        "max_width": result.totals.max_width,
+        "unit": result.unit,
+        "grade": grade.rank if grade else None,
+        "quality": photo.quality,
         "reviewed": result.review.reviewed,
-        "size": (result.photo.width, result.photo.height),
-        "order": (1, *min(urgency(result, crack) for crack in result.cracks))
-        if count
-        else _UNFIT
-        if result.photo.quality
-        else _SOUND,
-    }
-
-
-def photo(name: str, result: Inspection, edits: list[Edit], shown: Presentation) -> dict[str, Any]:
-    show = Display.of(result.unit, shown.units)
-    colours = WidthColours.of(show, shown.standard)
-    cracks = [
-        _crack_text(crack, show, shown)
-        | {"at": crack.max_width_at, "stroke": colours.css(int(colours.classes(crack.max_width)))}
-        | {"outlines": list(map(_outline, crack.segments))}
-        for crack in result.cracks
-    ]
-    return row(name, result, shown) | {
-        "sha256": result.photo.sha256,
-        "scale": scale_text(result, show),
         "scaled": result.scale is not None,
-        "cracks": cracks,
-        "excluded": result.review.excluded,
-        "rejected": [
-            line.points[::4].tolist() + line.points[-1:].tolist()
-            for e in edits
-            if isinstance(e, Reject)
-            for line in e.lines
-        ],
-        "set_aside": [
-            line for each in result.set_aside if (each.confidence or 1) >= _WORTH_A_LOOK for line in each.lines
-        ],
-        "edits": [{"id": edit.id, "kind": edit.kind, "text": _described(edit)} for edit in edits],
+        "size": (photo.width, photo.height),
+        "urgency": [_CRACKED, *map(float, worst)] if worst else [_UNFIT if photo.quality else _SOUND],
     }
 
 
-def spot(picture: Picture, result: Inspection, crack: Crack, near: Point, shown: Presentation) -> dict[str, Any]:
-    """A crack's width plot, and its width and grey profile at one place."""
-    show, found = Display.of(result.unit, shown.units), nearest_width([crack], result.scale, near)
+def row_without_result(entry: Entry, is_waiting: bool) -> View:
+    state, order = ("waiting", _WAITING) if is_waiting else ("failed", _FAILED)
+    return {"name": entry.name, "state": state, "element": entry.element, "reason": entry.message, "urgency": [order]}
+
+
+def photo(stored: StoredPhoto) -> View:
+    result, edits, counted = stored.result, stored.edits, {crack.id for crack in stored.reported.cracks}
+    candidates = enumerate(open_candidates(stored.detections, edits))
+    return {
+        "row": row(stored.listed.name, stored.reported),
+        "version": stored.version,
+        "sha256": result.photo.sha256,
+        "remarks": list(filter(None, [unfit_text(result), *stored.remarks()])),
+        "scale": _scale(result, scale_by_hand(edits)),
+        "cracks": [_crack(crack) | {"counted": crack.id in counted} for crack in result.cracks],
+        "candidates": [
+            {"index": index, "chance": each.confidence, "lines": list(map(_course, each.segments))}
+            for index, each in candidates
+            if each.chance >= _WORTH_A_LOOK
+        ],
+        "map_areas": [area.outline for area in result.map_areas],
+        "excluded": result.review.excluded,
+        "rejected": [_course(line) for edit in edits if isinstance(edit, Reject) for line in edit.lines],
+        "ignored": [{"at": edit.at, "radius": edit.radius} for edit in edits if isinstance(edit, IgnoreWidth)],
+        "site_notes": [note.model_dump() for note in result.review.site_notes],
+        "history": list(map(_step, steps_of(edits))),
+    }
+
+
+def _scale(result: Inspection, by_hand: SetScale | None) -> View | None:
+    if not (scale := result.scale):
+        return None
+    given = by_hand.model_dump(include={"points", "lengths_mm", "passed_from"}) if by_hand else {}
+    return scale.model_dump(include={"source", "mm_per_px", "uncertainty", "corners"}) | given
+
+
+def _crack(crack: Crack) -> View:
+    outlines = [{"width": segment.max_width, "ring": _outline(segment)} for segment in crack.segments]
+    return crack.model_dump(include=_CRACK_FIELDS) | {"too_thin": is_too_thin(crack), "outlines": outlines}
+
+
+def _step(edits: list[Edit]) -> View:
+    first, lengths = edits[0], []
+    if isinstance(first, SetScale):
+        lengths = first.lengths_mm
+    elif isinstance(first, NoteAt) and first.reading_mm:
+        lengths = [first.reading_mm]
+    step = {"id": first.id, "text": described(edits), "time": first.time.isoformat()}
+    return step | {"lengths_mm": lengths, "box": box_of(edits)}
+
+
+def spot(picture: Picture, result: Inspection, crack: Crack, near: Point, units: Units) -> View:
+    """A crack's width plot, and its width and grey profile at one place. The plots are those of the reports."""
+    found = nearest_width([crack], result.scale, near)
     assert found
     return {
-        "plot": width_plot(width_along(crack, result.scale), show),
-        "width": show.width(found.width),
-        "interval": show.interval(found.interval),
+        "at": found.edges.mean(axis=0).tolist(),
         "edges": found.edges.tolist(),
+        "width": found.width,
+        "interval": found.interval,
+        "plot": width_plot(width_along(crack, result.scale), Display.of(result.unit, units)),
         "profile": profile_plot(*found.profile(picture.grey), found.width_px),
-    }
-
-
-def _crack_text(crack: Crack, show: Display, shown: Presentation) -> dict[str, Any]:
-    return {
-        "id": crack.id,
-        "rank": crack.rank,
-        "max_width": show.width(crack.max_width),
-        "max_interval": show.interval(crack.max_width_interval),
-        "mean_width": show.width(crack.mean_width),
-        "mean_interval": show.interval(crack.mean_width_interval),
-        "length": show.length(crack.length),
-        "area": show.area(crack.area),
-        "grade": crack.grade.label if crack.grade else "",
-        "worst": crack.grade.name if crack.grade else "",
-        "colour": grade_colour(crack.grade.rank, shown.standard) if crack.grade else "",
-        "remark": ORIGINS[crack.origin],
     }
 
 
 def _outline(segment: Segment) -> list[list[float]]:
     stored = PixelSegment.of(segment)
     left, right = banks(stored.points, stored.widths_px / 2 + _CLEARANCE_PX)
-    ring = cv2.approxPolyDP(np.vstack([left, right[::-1]]).astype(np.float32), 0.35, closed=True)
-    return ring[:, 0].astype(float).round(1).tolist()
+    return _simplified(np.vstack([left, right[::-1]]), closed=True)
 
 
-def _described(edit: Edit) -> str:
-    match edit:
-        case Reject():
-            return "Rejected a crack"
-        case Draw():
-            return "Drew a crack"
-        case Exclude():
-            return "Excluded an area"
-        case Note():
-            return f"Note: {edit.text}"
-        case MarkReviewed():
-            return "Marked as reviewed"
-    return "Set the scale"
+def _course(segment: PixelSegment) -> list[list[float]]:
+    return _simplified(segment.points, closed=False)
+
+
+def _simplified(points: np.ndarray, closed: bool) -> list[list[float]]:
+    return cv2.approxPolyDP(points.astype(np.float32), 0.35, closed)[:, 0].astype(float).round(1).tolist()
