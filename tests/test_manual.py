@@ -12,6 +12,7 @@ import pytest
 import typer
 from browser import review_app
 from helpers import dask_cluster, geotiff, labelled_set, run, save
+from walls import write_video
 
 from crackgauge.cli import app
 from crackgauge.sizes.standard import STANDARDS
@@ -32,6 +33,7 @@ def stand_ins(tmp_path_factory, wall):
     for name in ("pier.jpg", "photos/pier1/a.jpg", "new-photos/b.jpg"):
         save(root / name, pixels)
     geotiff(root / "deck.tif", pixels)
+    write_video(root / "walk.mp4", (wall[0][:300, left : left + 400, 1] for left in range(400, 600, 10)))
     for name in ("my-photos", "deepcrack"):
         labelled_set(root / name, 4)
     shutil.copytree(root / "deepcrack/masks", root / "theirs")

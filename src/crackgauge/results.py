@@ -116,6 +116,9 @@ class Crack(Sizes):
     """Where three or more of its segments meet."""
     segments: list[Segment]
 
+    def widest_segment(self) -> Segment:
+        return max(self.segments, key=lambda segment: segment.max_width)
+
 
 class MapArea(_Record):
     """A patch in which cracks cut the surface into pieces."""

@@ -43,7 +43,7 @@ def survey(tmp_path_factory):
         append_images=second,
     )
     save(root / "in/=1+1.jpg", np.rot90(thin), exif=geotagged(orientation=6), quality=95)
-    geotiff(root / "in/map.tif", photo)
+    geotiff(root / "in/map.tif", band(width=12, seed=2)[0])
     (root / "in/bad.jpg").write_text("no picture")
     masks = {ODD: mask, "=1+1.jpg": thin_mask, "map.tif": mask, "bad.jpg": mask, "ring.png": scenes.loose(ring)}
     masks |= {"sound.png": np.zeros_like(mask), "unscaled.png": mask}
@@ -181,7 +181,7 @@ def test_the_pdf_and_the_page_say_the_same(survey):
     printed = " ".join(page.get_textpage().get_text_range() for page in pdf)
     page = (survey / "report.html").read_text("utf-8")
     assert len(pdf) > 4 and "<b>Süd" not in page
-    expected = [TITLE, "@SUM(1)", "Not inspected", "No scale", "counted twice", "width alone", "BRE Digest", *NAMES]
+    expected = [TITLE, "@SUM(1)", "Not inspected", "No scale", "counts once", "width alone", "BRE Digest", *NAMES]
     expected += [f"{crack['max_width']:.2f} mm" for _, crack in cracks(survey, SCALED)]
     for text in (printed, html.unescape(page)):
         # Without a font for it, the PDF has no text for the one Chinese letter.

@@ -14,17 +14,22 @@ from crackgauge.scale.sources import NoScale, ScaleSource, one_source, simple_so
 from crackgauge.scale.table import ScalesTable, read_scales
 from crackgauge.sizes.display import Units
 from crackgauge.storage.files import as_text, stamp
-from crackgauge.summary.entries import Entry, ReportOptions
+from crackgauge.summary.entries import Contents, Entry, ReportOptions
 from crackgauge.summary.rows import TABLES, OutputRow
+from crackgauge.surfaces.keypoints import Keypoints
+from crackgauge.survey.contents import contents_of, rows_of
 from crackgauge.survey.find import FoundPhoto, MaskFolder, find_photos
 from crackgauge.survey.folder import RECORD, SurveyFolder
 from crackgauge.survey.formats import ALWAYS, parse_formats
 from crackgauge.survey.job import Job
 from crackgauge.survey.migration import migrate, old_record
+from crackgauge.survey.neighbours import FromNeighbours, Neighbours, Surface, passed_by_key
 from crackgauge.survey.outputs import Outputs
+from crackgauge.survey.pixels import Pixels
 from crackgauge.survey.record import Record
 from crackgauge.survey.stored_photo import StoredPhoto
-from crackgauge.survey.update import Inspecting, Outcome, Progress, Update, rows_of
+from crackgauge.survey.surface_job import SurfaceJob
+from crackgauge.survey.update import Inspecting, Outcome, Progress, Update
 from crackgauge.survey.workers import Local, Workers
 
 _Path = str | os.PathLike[str]
@@ -49,6 +54,7 @@ class Survey:
         self.folder, self._progress = SurveyFolder(Path(folder).resolve()), progress
         self._workers = Local(workers) if isinstance(workers, int | None) else workers
         self._record: tuple[object, Record] | None = None
+        self._neighbours = Neighbours(self.folder)
         self._entries: dict[str, tuple[str, Entry]] = {}
         if self.folder.root.is_file():
             raise UsageError(f"{folder} is not a folder")
@@ -77,7 +83,7 @@ class Survey:
         report: ReportOptions | None = None,
         export: Iterable[str] = (),
     ) -> Outcome:
-        """Inspect photos, or folders of them. The keywords are the options of `crackgauge inspect`.
+        """Inspect photos, videos, or folders of them. The keywords are the options of `crackgauge inspect`.
 
         A photo that the survey holds already is detected again only for another model or mask, and keeps its scale
         unless it is given another.
@@ -101,7 +107,7 @@ class Survey:
         return self._update(inspecting=Inspecting(photos, self.record.detector))
 
     def remove(self, *names: str) -> Outcome:
-        """Take photos out, by their names in the tables. One that is added again has its corrections back."""
+        """Take photos or videos out, by their names in the tables. One that is added again has its corrections back."""
         return self._update(removing=names)
 
     def configure(
@@ -116,17 +122,22 @@ class Survey:
         axis: float | Literal["none"] | None = None,
         min_width: float | None = None,
         min_length: float | None = None,
+        join: bool | None = None,
         renew: bool = True,
     ) -> None:
         """Change how the survey is graded and shown. Without `renew`, its files are only marked as out of date."""
-        options = ReportOptions(standard, units, title, project, inspector, date, axis, min_width, min_length)
+        options = ReportOptions(standard, units, title, project, inspector, date, axis, min_width, min_length, join)
         with self.changing_record(options):
             pass
         self._renew(renew)
 
     def set_element(self, names: Iterable[str], element: str, *, renew: bool = True) -> None:
         """Say which part of the structure these photos show, whatever their folders are."""
-        names = [self.record.named(name).name for name in ([names] if isinstance(names, str) else names)]
+        names = [
+            photo.name
+            for name in ([names] if isinstance(names, str) else names)
+            for photo in self.record.all_named(name)
+        ]
         with self.changing_record() as record:
             for photo in map(record.named, names):
                 photo.element, photo.element_is_given = as_text(" ".join(element.split())), True
@@ -153,14 +164,12 @@ class Survey:
             raise UsageError(f"{self.folder.root} holds no survey; make one with `crackgauge inspect`")
         return self._update(report, formats)
 
-    def table(self, name: Literal["photos", "cracks", "segments", "quantities"]) -> list[OutputRow]:
+    def table(self, name: Literal["photos", "cracks", "segments", "quantities", "surface_cracks"]) -> list[OutputRow]:
         """The rows of one of the CSV tables, with numbers as numbers and None for an empty cell."""
         if name not in TABLES:
             raise UsageError(f"there is no table {name!r}; choose from: {', '.join(TABLES)}")
         columns, rows = TABLES[name]
-        return [
-            {column: row.get(column) for column in columns} for row in rows(self.entries(), self.record.presentation)
-        ]
+        return [{column: row.get(column) for column in columns} for row in rows(self.contents())]
 
     def result(self, name: str) -> Result:
         """One photo's cracks, corrected and graded."""
@@ -168,8 +177,7 @@ class Survey:
         return Result.of(stored.result, stored.listed.file(self.folder.root), stored.rules.standard)
 
     def stored(self, name: str) -> StoredPhoto:
-        record = self.record
-        return StoredPhoto.read(self.folder, record.named(name), record.presentation)
+        return self._job(name).stored()
 
     def correct(self, name: str, change: Callable[[list[Edit]], list[Edit]], version: str | None = None) -> StoredPhoto:
         """Give a photo the edits that `change` makes of its present ones, unless it no longer has this `version`.
@@ -186,15 +194,44 @@ class Survey:
             after.store_corrections(self.folder, before)
         return after
 
+    def stamp(self, name: str) -> str:
+        """Changes with anything that the photo's result follows from, in other photos of its surface too."""
+        return self._job(name).inputs()
+
+    def keypoints(self, name: str) -> Keypoints:
+        """By which the photo's surface is recognised in other photos."""
+        with Pixels(self.folder, self.record.named(name)) as pixels:
+            return pixels.keypoints()
+
     def entries(self) -> list[Entry]:
         """Each photo's result without its lines, as the record stands."""
-        record, rows = self.record, []
+        surfaces = self._neighbours.surfaces(record := self.record)
+        first = {photo.key: surface.photos[0].name for surface in surfaces for photo in surface.photos}
+        photos = self._photos(record, surfaces)
+        return [row for job, entry in photos for row in rows_of(job.photo, entry, first.get(job.photo.key, ""))]
+
+    def surfaces(self) -> list[SurfaceJob]:
+        """Each set of joined photos, as the record stands. Its map is made only when it is asked for."""
+        record = self.record
+        return [SurfaceJob(self.folder, each, record.presentation) for each in self._neighbours.surfaces(record)]
+
+    def contents(self) -> Contents:
+        """As the exports would see the survey. Nothing is written."""
+        record, maps = self.record, self.surfaces()
+        photos = self._photos(record, [job.surface for job in maps])
+        return contents_of(self.folder, record.presentation, photos, [(job, job.entry()) for job in maps])
+
+    def _job(self, name: str) -> Job:
+        photo = (record := self.record).named(name)
+        return Job(self.folder, photo, record.presentation, passed=self._neighbours.of(record, photo))
+
+    def _photos(self, record: Record, surfaces: Sequence[Surface]) -> Iterator[tuple[Job, Entry]]:
+        passed, nothing = passed_by_key(surfaces), FromNeighbours()
         for photo in record.in_order():
-            job = Job(self.folder, photo, record.presentation)
+            job = Job(self.folder, photo, record.presentation, passed=passed.get(photo.key, nothing))
             if self._entries.get(photo.key, [None])[0] != (inputs := job.inputs()):
                 self._entries[photo.key] = inputs, job.entry()
-            rows += rows_of(photo, self._entries[photo.key][1])
-        return rows
+            yield job, self._entries[photo.key][1]
 
     @property
     def record(self) -> Record:
@@ -240,9 +277,9 @@ class Survey:
     ) -> Outcome:
         formats = parse_formats(formats)
         for name in removing:
-            self.record.named(name)
+            self.record.all_named(name)
         if inspecting:
             inspecting.check()
         with self._changing(options, [*ALWAYS, *formats]) as (record, notes):
             update = Update(self.folder, record, self._workers, self._progress, notes)
-            return update.run(inspecting, list(map(record.named, removing)), formats)
+            return update.run(inspecting, [photo for name in removing for photo in record.all_named(name)], formats)

@@ -22,6 +22,7 @@ def export(
     axis: options.Axis = None,
     min_width: options.MinWidth = None,
     min_length: options.MinLength = None,
+    join: options.Join = None,
     workers: options.Workers = None,
 ) -> None:
     """Write a survey's report and exports again, with its corrections. Nothing is detected."""
@@ -29,6 +30,6 @@ def export(
     from crackgauge.summary.entries import ReportOptions
 
     with one_line_errors(), progress_bar("Exporting") as progress:
-        report = ReportOptions(standard, units, title, project, inspector, date, axis, min_width, min_length)
+        report = ReportOptions(standard, units, title, project, inspector, date, axis, min_width, min_length, join)
         outcome = Survey(folder, workers=workers, progress=progress).export(*to or [], report=report)
     conclude(outcome)

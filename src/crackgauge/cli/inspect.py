@@ -14,7 +14,7 @@ from crackgauge.gauge import Gauge
 
 
 def inspect(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Photos, or folders to search for them.")],
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Photos, videos, or folders to search for them.")],
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The survey folder to write.")],
     mm_per_px: options.MmPerPx = None,
     marker_mm: options.MarkerMm = None,
@@ -40,6 +40,7 @@ def inspect(
     axis: options.Axis = None,
     min_width: options.MinWidth = None,
     min_length: options.MinLength = None,
+    join: options.Join = None,
     workers: options.Workers = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")] = None,
 ) -> None:
@@ -68,7 +69,7 @@ def inspect(
             masks=masks,
             gauge=gauge,
             marking=marking,
-            report=ReportOptions(standard, units, title, project, inspector, date, axis, min_width, min_length),
+            report=ReportOptions(standard, units, title, project, inspector, date, axis, min_width, min_length, join),
             export=export or [],
         )
     conclude(outcome)

@@ -67,6 +67,15 @@ Axis = Annotated[
         rich_help_panel=REPORT,
     ),
 ]
+Join = Annotated[
+    bool | None,
+    Option(
+        "--join/--no-join",
+        help="Count a crack once where photos overlap, or once in each photo.",
+        show_default="join",
+        rich_help_panel=REPORT,
+    ),
+]
 _LEAST = "Leave {} cracks out of the tables. In mm, or in px without a scale."
 MinWidth = Annotated[float | None, Option(metavar="X", help=_LEAST.format("narrower"), rich_help_panel=REPORT)]
 MinLength = Annotated[float | None, Option(metavar="X", help=_LEAST.format("shorter"), rich_help_panel=REPORT)]

@@ -20,7 +20,7 @@ def conclude(outcome: "Outcome") -> None:
 
     for note in outcome.notes:
         err.print(printable(f"Note: {note}"), style="yellow")
-    for entry in outcome.concerned:
+    for entry in (*outcome.concerned, *outcome.contents.surfaces):
         if entry.message:
             kind = (
                 "Failed" if entry.failed else "In pixels" if entry.result and entry.result.unscaled_reason else "Note"
@@ -50,21 +50,27 @@ def _print_cracks(contents: "Contents") -> None:
 
     from crackgauge.sizes.display import Display
     from crackgauge.summary.entries import inspected, is_too_thin, worst_first
+    from crackgauge.summary.joining import joined_text, joining_warnings
     from crackgauge.summary.wording import GRADE_CAUTION, left_out_text, unfit_text
 
     shown, entries = contents.presentation, contents.entries
-    results, cracks = [result for _, _, result in inspected(entries)], worst_first(entries)
+    results, cracks = [result for _, _, result in inspected(entries)], worst_first(contents)
     unfit = [(entry.name, unfit_text(result)) for _, entry, result in inspected(entries) if result.photo.quality]
     fit = " and fit to measure" * bool(unfit)
     out.print(f"Photos inspected{fit}: {len(results) - len(unfit)} of {len(entries)}. Cracks found: {len(cracks)}.")
+    if joined := joined_text(contents):
+        out.print(joined)
+    for warning in joining_warnings(contents):
+        out.print(printable(warning), style="yellow")
     for name, fault in unfit:
         out.print(printable(f"Not fit to measure: {name}: {fault}"), style="yellow")
     graded = any(crack.grade for *_, crack in cracks)
     heads = ["Crack", "Max width", "90 % interval", "Mean width", "Length", *["Grade"] * graded]
     table = Table(Column("Photo", overflow="fold"), *(Column(head, justify="right") for head in heads), box=None)
-    for _, entry, result, crack in cracks[:LISTED_CRACKS]:
+    for number, entry, result, crack in cracks[:LISTED_CRACKS]:
         show = Display.of(result.unit, shown.units)
-        cells = [entry.name, crack.id, show.width(crack.max_width), show.interval(crack.max_width_interval)]
+        place = f"{entry.title(number)} ({entry.surface})" if entry.surface else entry.name
+        cells = [place, crack.id, show.width(crack.max_width), show.interval(crack.max_width_interval)]
         cells += [
             show.width(crack.mean_width),
             show.length(crack.length),

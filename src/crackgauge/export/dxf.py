@@ -1,4 +1,4 @@
-"""A drawing in true millimetres: the photos side by side, each in its frame, with a layer for each grade."""
+"""A drawing in true millimetres: maps and single photos side by side, with a layer for each grade."""
 
 import math
 import re
@@ -17,30 +17,34 @@ from crackgauge.results import Inspection
 from crackgauge.scale.mapping import Mapping, depths, to_surface
 from crackgauge.sizes.display import Display
 from crackgauge.storage.files import replacing
-from crackgauge.summary.entries import Contents, Entry, inspected
+from crackgauge.summary.entries import Contents, Entry, SurfaceEntry
+from crackgauge.summary.joining import photos_text
 from crackgauge.summary.rows import crack_row
 from crackgauge.summary.wording import GRADE_CAUTION, left_out_text
+from crackgauge.surfaces.geometry import corners_of
 
 APPLICATION = "CRACKGAUGE"
-_ATTACHED = "photo_no", "crack", "length", "area", "mean_width", "max_width", "grade", "type", "origin"
+_ATTACHED = "photo_no", "crack", "length", "area", "mean_width", "max_width", "grade", "type", "origin", "surface_crack"
 _LETTER_WIDTH = 0.85  # of the height of a text, with room to spare
 _LABELLED = 20  # cracks a photo; all carry their sizes as extended data
 
 
 def write(contents: Contents, path: Path) -> list[str]:
     """Pixels cannot share a drawing with millimetres, so photos without a scale are drawn only if none has one."""
-    if not (photos := list(inspected(contents.entries))):
+    if not (photos := contents.counted()):
         raise UsageError("no photo has been inspected, so there is nothing to draw")
     drawn = [photo for photo in photos if photo[2].scale] or photos
     in_mm = any(result.scale for *_, result in drawn)
     remarks = [] if in_mm else ["no photo has a scale, so the drawing is in pixels"]
-    if left_out := len(contents.entries) - len(drawn):
+    if left_out := len(contents.entries) - sum(
+        len(entry.photos) if isinstance(entry, SurfaceEntry) else 1 for _, entry, _ in drawn
+    ):
         remarks.append(f"photos that failed or have no scale are not drawn: {left_out}")
     drawing = ezdxf.new("R2010", units=units.MM if in_mm else 0)
     drawing.appids.add(APPLICATION)
     drawing.styles.get("Standard").dxf.font = "arial.ttf"  # the default stroke font has few letters
-    for name in ("FRAMES", "LABELS"):
-        drawing.layers.add(name, color=8 if name == "FRAMES" else 7)
+    for name, colour in {"FRAMES": 8, "LABELS": 7, **({"PHOTOS": 9} if contents.surfaces else {})}.items():
+        drawing.layers.add(name, color=colour)
     space, layers = drawing.modelspace(), _add_layers(drawing, contents)
     across, corner, far, row_height = math.ceil(math.sqrt(len(drawn))), np.zeros(2), np.ones(2), 0.0
     for index, (number, entry, _) in enumerate(drawn):
@@ -84,12 +88,18 @@ def _draw_photo(
     shift, size = corner - (extent[:, 0].min(), extent[:, 1].max()), np.ptp(extent, axis=0)
     _add_line(space, frame + shift, "FRAMES").close()
     corrections = result.review.corrections()
-    caption = f"{number}. {entry.name}" + f" (corrected: {corrections})" * bool(corrections)
+    caption = entry.title(number) + f" (corrected: {corrections})" * bool(corrections)
+    if isinstance(entry, SurfaceEntry):
+        caption += f": {photos_text(entry, contents)}"
+        for outline in entry.frames:
+            _add_line(space, to_surface(homography, np.array(outline)) + shift, "PHOTOS").close()
     _add_text(
         space, caption, (corner[0], corner[1] + size.max() / 100), min(size.max() / 45, 1.3 * size[0] / len(caption))
     )
     for crack, parts in zip(result.cracks, lines, strict=True):
         row = crack_row(number, entry, result, crack)
+        if entry.surface:
+            row["photo_no"] = None
         attached = [(1000, f"{key}={row[key]}"[:255]) for key in _ATTACHED if row[key] is not None]
         for part in parts:
             line = _add_line(space, part + shift, layers[crack.grade.rank if crack.grade else None])
@@ -124,7 +134,7 @@ def _upright(result: Inspection) -> np.ndarray:
 
 def _frame(result: Inspection, homography: np.ndarray) -> np.ndarray:
     """The photo's outline; where that runs off towards the horizon, the outline of the scale's reference."""
-    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (result.photo.width, result.photo.height) - 0.5
+    corners = np.array(result.photo.outline or corners_of((result.photo.height, result.photo.width)))
     nearness = depths(homography, corners)
     if result.scale and result.scale.corners and (nearness / nearness[np.abs(nearness).argmax()]).min() < 0.15:
         corners = np.array(result.scale.corners)

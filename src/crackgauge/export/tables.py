@@ -12,7 +12,7 @@ from crackgauge.summary.rows import TABLES
 def write(contents: Contents, path: Path) -> list[str]:
     """All of them, in the folder of `path`."""
     for name, (columns, rows) in TABLES.items():
-        cells = (list(map(row.get, columns)) for row in rows(contents.entries, contents.presentation))
+        cells = (list(map(row.get, columns)) for row in rows(contents))
         write_csv(path.with_name(f"{name}.csv"), columns, cells)
     return []
 

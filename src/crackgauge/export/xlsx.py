@@ -11,6 +11,7 @@ import xlsxwriter
 from crackgauge.errors import UsageError
 from crackgauge.storage.files import write_file
 from crackgauge.summary.entries import Contents, inspected
+from crackgauge.summary.joining import joining_warnings
 from crackgauge.summary.rows import LENGTHS, TABLES, OutputRow
 from crackgauge.summary.wording import cautions, header_facts, left_out_text, method_facts, review_text
 
@@ -20,7 +21,7 @@ _FORMATS = dict.fromkeys(LENGTHS[1:], "0.00") | dict.fromkeys(_EXTENTS, "#,##0.0
 _FORMATS |= {"occupancy": "0.000%", "scale_uncertainty": "0.0%", "mm_per_px": "0.0000", "resolving_mm_per_px": "0.000"}
 _PLAIN = {"align": "left", "indent": 1}
 _WIDTHS = {"photo": 32, "message": 36, "notes": 40, "corrections": 28, "grade": 34, "standard": 20}
-_WIDTHS |= {"worst_grade": 16, "element": 24}
+_WIDTHS |= {"worst_grade": 16, "element": 24, "surface": 32, "surface_crack": 34, "video": 24}
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,14 @@ def write(contents: Contents, path: Path) -> list[str]:
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
         for name, (columns, rows) in TABLES.items():
-            _write_sheet(book, name.title(), _columns(columns, units), rows(contents.entries, contents.presentation))
+            _write_sheet(book, name.replace("_", " ").capitalize(), _columns(columns, units), rows(contents))
         about = book.add_worksheet("About")
         about.set_column(0, 0, 16, book.add_format({"bold": True, "valign": "top"}))
         about.set_column(1, 1, 160, book.add_format({"text_wrap": True, "valign": "top"}))
         lines = [("Title", contents.presentation.title), *header_facts(contents), *method_facts(contents)]
-        notes = filter(None, [review_text(contents), left_out_text(contents), *cautions(contents)])
+        notes = filter(
+            None, [review_text(contents), left_out_text(contents), *joining_warnings(contents), *cautions(contents)]
+        )
         lines += [("Note", note) for note in notes]
         for row, (label, text) in enumerate(lines):
             about.write_string(row, 0, label)

@@ -15,7 +15,8 @@ import numpy as np
 from crackgauge.errors import PhotoError
 from crackgauge.photo.read import read_bytes
 
-VIDEO_SUFFIXES = frozenset({".mp4", ".mov", ".m4v"})
+VIDEO_SUFFIXES = frozenset({".mp4", ".mov", ".m4v", ".3gp", ".avi", ".mkv", ".mts", ".m2ts", ".webm", ".wmv", ".mpg"})
+"""Only the first four can be read. The others get a row that says so, or they would be skipped in silence."""
 _FIRST_BOXES = b"ftyp", b"moov", b"mdat", b"wide", b"free", b"skip"  # FFmpeg also opens playlists, and follows them
 _EPOCH, _UNSET_BEFORE = datetime(1904, 1, 1, tzinfo=UTC), 1990
 
@@ -37,18 +38,19 @@ class Video:
         self.fps = capture.get(cv2.CAP_PROP_FPS)
         self.frame_count = max(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
         """As the file states it. One that is cut short gives fewer."""
+        self.decoded = 0
+        """How many frames have been played."""
         self.taken = taken
         """When it was recorded, in ISO 8601, if the file says so."""
 
     def frames(self, step: int = 1) -> Iterator[Frame]:
         """Every `step`-th frame. A video that was opened can be played once."""
-        number = 0
         while self._capture.grab():
+            number, self.decoded = self.decoded, self.decoded + 1
             if number % step == 0 and (pixels := self._capture.retrieve()[1]) is not None:
                 time_s = max(self._capture.get(cv2.CAP_PROP_POS_MSEC), 0) / 1000  # phones vary their frame rate
                 yield Frame(number, time_s, cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB, pixels))
-            number += 1
-        if not number:
+        if not self.decoded:
             raise PhotoError("none of its frames can be decoded")
 
 
@@ -60,7 +62,7 @@ def is_video(path: Path) -> bool:
 @contextmanager
 def open_video(path: Path) -> Iterator[Video]:
     if read_bytes(path, 8)[4:] not in _FIRST_BOXES:
-        raise PhotoError("not an MP4 or MOV video")
+        raise PhotoError("not an MP4 or MOV video; convert it to one")
     with path.open("rb") as file:
         taken = _recorded(file)
         file.seek(0)

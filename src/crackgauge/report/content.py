@@ -22,7 +22,7 @@ FIRST_PAGE_ROWS = 14
 
 
 def report(contents: Contents) -> dict[str, Any]:
-    shown, cracks, elements = contents.presentation, worst_first(contents.entries), by_element(contents.entries)
+    shown, cracks, elements = contents.presentation, worst_first(contents), by_element(contents)
     detailed, small = chosen_photos(contents, cracks)
     in_detail = {number for number, *_ in detailed}
     pictured = in_detail | {number for number, *_ in small if len(small) <= LINKED_SMALL_PHOTOS}
@@ -47,7 +47,8 @@ def report(contents: Contents) -> dict[str, Any]:
         "grades": _grades(shown),
         "cautions": cautions(contents) + [thin] * any(is_too_thin(crack) for *_, crack in cracks),
         "method": method_facts(contents),
-        "details": details(contents, detailed),
+        "maps": details(contents, [each for each in detailed if each[1].surface]),
+        "details": details(contents, [each for each in detailed if not each[1].surface]),
         "small": small_photos(contents, small),
         "cracks": crack_list(cracks[:LISTED_CRACKS], shown, pictured),
         "unlisted": f"The survey's tables list {counted(unlisted, 'more crack')}." * bool(unlisted),

@@ -9,10 +9,12 @@ from PIL import Image
 
 from crackgauge.render.close_ups import MARK, SIDE
 from crackgauge.render.legend import Key, draw_legend
+from crackgauge.render.stitching import LONGEST_SIDE, folded
 from crackgauge.report.parts import Figure
 from crackgauge.results import Point
 from crackgauge.sizes.display import Display
-from crackgauge.summary.entries import CLOSE_UPS, PREVIEW, Entry
+from crackgauge.summary.entries import CLOSE_UPS, OVERLAY, PREVIEW, Entry
+from crackgauge.surfaces.geometry import shrunk
 
 _LOCATOR_SIDE, _BAR_TEXT = 300, 21
 
@@ -27,6 +29,12 @@ class Figures:
     def overlay(self, side: int) -> Figure | None:
         pixels = self._read(PREVIEW, side)
         return None if pixels is None else Figure.of(pixels)
+
+    def map(self, side: int) -> Figure | None:
+        """Folded, if it is a long strip."""
+        if (pixels := self._read(OVERLAY, LONGEST_SIDE)) is None:
+            return None
+        return Figure.of(shrunk(page := folded(pixels), side / max(page.shape)))
 
     def locator(self, share: Point) -> Figure | None:
         """The whole photo, with a ring at this share of its width and height."""

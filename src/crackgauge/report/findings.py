@@ -4,21 +4,23 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from crackgauge.report.parts import Cell
+from crackgauge.results import Crack
 from crackgauge.sizes.display import Display, Measure
-from crackgauge.summary.entries import Contents, inspected
+from crackgauge.summary.entries import Contents, Entry, inspected
+from crackgauge.summary.joining import joined_text, joining_warnings
 from crackgauge.summary.quantities import ElementQuantities
 from crackgauge.summary.wording import counted, element_name, left_out_text
 
 
 def findings(contents: Contents, elements: Sequence[ElementQuantities]) -> str:
-    photos = list(inspected(contents.entries))
+    photos, parts = list(inspected(contents.entries)), contents.counted()
     named = {entry.element for _, entry, _ in photos}
     where = counted(len(photos), "photo") + f" of {len(named)} elements" * (len(named) > 1)
-    if not (count := sum(len(result.cracks) for *_, result in photos)):
+    if not (count := sum(len(result.cracks) for *_, result in parts)):
         return _nothing_found(contents)
     unit = next(each.unit for each in elements if each.quantities)
     elements, show = [each for each in elements if each.unit == unit], Display.of(unit, contents.presentation.units)
-    cracks = [(entry, crack) for _, entry, result in photos if result.unit == unit for crack in result.cracks]
+    cracks = [(entry, crack) for _, entry, result in parts if result.unit == unit for crack in result.cracks]
     entry, widest = max(cracks, key=lambda pair: pair[1].max_width)
     quantities = [quantity for each in elements for quantity in each.quantities]
     length, area = (sum(getattr(each, size) for each in quantities) for size in ("length", "area"))
@@ -28,18 +30,28 @@ def findings(contents: Contents, elements: Sequence[ElementQuantities]) -> str:
         f"The length of all cracks{which} is {lengths.text(length)}."
         if count > 1
         else f"It is {show.length(length)} long and up to {show.width(widest.max_width)} wide.",
-        f"The widest is {show.width(widest.max_width)} wide, on {entry.element or entry.name}." * (count > 1),
+        f"The widest is {show.width(widest.max_width)} wide, on {entry.element or _photo_of(entry, widest)}."
+        * (count > 1),
         _worst_grade(contents, elements, lengths),
         f"Map cracking covers {show.areas_up_to(area).text(area)}." * bool(area),
+        joined_text(contents),
     ]
     return " ".join(filter(None, sentences))
+
+
+def _photo_of(entry: Entry, crack: Crack) -> str:
+    return seen.photo if (seen := crack.widest_segment().seen_in) else entry.name
 
 
 def _nothing_found(contents: Contents) -> str:
     results = [result for *_, result in inspected(contents.entries)]
     if not (fit := sum(not result.photo.quality for result in results)):
         return "No photo could show whether there are cracks."
-    what = "No crack of the least size to be listed" if any(result.too_small for result in results) else "No crack"
+    what = (
+        "No crack of the least size to be listed"
+        if any(result.too_small for *_, result in contents.counted())
+        else "No crack"
+    )
     return f"{what} was found in {counted(fit, 'photo')}."
 
 
@@ -70,4 +82,5 @@ def warnings(contents: Contents, notes: int) -> list[Cell]:
     }
     lines = [Cell(text.format(counted(count, "photo")), link="photos") for text, count in kinds.items() if count]
     lines += [Cell(text)] if (text := left_out_text(contents)) else []
+    lines += [Cell(text.replace("`", "")) for text in joining_warnings(contents)]
     return lines + [Cell(f"The inspector made {counted(notes, 'note')}.", link="notes")] * bool(notes)

@@ -35,6 +35,11 @@ def _order(size: float, show: Display) -> float:
     return -1 / (1 + size) if show.unit == "px" else size
 
 
+def measured_in(crack: Crack) -> str:
+    """Empty unless it is a crack on a map."""
+    return f"widest in {seen.photo}, as crack {seen.crack}" if (seen := crack.widest_segment().seen_in) else ""
+
+
 def remarks(entry: Entry) -> str:
     if not entry.result:
         return sentence(f"Not inspected: {entry.message}")
@@ -43,6 +48,10 @@ def remarks(entry: Entry) -> str:
 
 def photo_list(contents: Contents, pictured: set[int]) -> Table:
     shown, rows, last = contents.presentation, [], None
+    maps = {
+        entry.surface: Cell(entry.title(number), link=place_of(number) * (number in pictured))
+        for number, entry, _ in contents.maps()
+    }
     named = any(entry.element for entry in contents.entries)
     for number, entry in sorted(enumerate(contents.entries, 1), key=lambda each: natural_order(each[1].element)):
         element, last = Cell(element_name(entry.element) * (named and entry.element != last), bold=True), entry.element
@@ -52,9 +61,9 @@ def photo_list(contents: Contents, pictured: set[int]) -> Table:
             count = str(len(result.cracks)) if result.cracks or not result.photo.quality else "unknown"
             row += [Cell(count), Cell(widest), grade_cell(result.worst_grade(), shown)]
             row.append(Cell(REVIEW_STATES[result.review.reviewed], "corrected" * bool(result.review.corrections())))
-        rows.append(row + [Cell()] * (6 - len(row)))
-    heads = "Element", "Photo", "Cracks", "Widest", "Worst grade", "Review"
-    return Table(list(map(Cell, heads)), "twnntt", rows).without_empty_columns()
+        rows.append([*row, *[Cell()] * (6 - len(row)), maps.get(entry.surface, Cell())])
+    heads = "Element", "Photo", "Cracks", "Widest", "Worst grade", "Review", "Joined on"
+    return Table(list(map(Cell, heads)), "twnnttt", rows).without_empty_columns()
 
 
 def note_list(contents: Contents, pictured: set[int]) -> Table:
@@ -79,7 +88,7 @@ def crack_list(cracks: Sequence[FoundCrack], shown: Presentation, pictured: set[
         show = Display.of(result.unit, shown.units)
         link = place_of(number) * (number in (pictured or ()))
         row = [
-            Cell(f"{number}. {entry.name}", link=link, order=number),
+            Cell(entry.title(number), measured_in(crack), link=link, order=number),
             Cell(str(crack.id), ORIGINS[crack.origin], order=crack.id),
             Cell(crack.type or ""),
             width_cell(crack, show),
@@ -88,7 +97,8 @@ def crack_list(cracks: Sequence[FoundCrack], shown: Presentation, pictured: set[
             grade_cell(crack.grade, shown),
         ]
         rows.append(row)
-    heads = [Cell(head) for head in ("Photo", "Crack", "Type", "Greatest width", "Mean width", "Length", "Grade")]
+    place = "Map or photo" if any(entry.surface for _, entry, *_ in cracks) else "Photo"
+    heads = [Cell(head) for head in (place, "Crack", "Type", "Greatest width", "Mean width", "Length", "Grade")]
     if pictured is not None:
         return Table(heads, "wntnnnt", rows, sortable=True).without_empty_columns()
     rows = [[Cell(row[1].text), Cell(row[3].text, bold=True), *row[5:]] for row in rows]

@@ -7,35 +7,38 @@ from typing import Any
 
 from crackgauge.render.charts import width_plot
 from crackgauge.report.figures import Figures
-from crackgauge.report.lists import FoundCrack, crack_list, grade_cell, place_of, remarks, width_cell
+from crackgauge.report.lists import FoundCrack, crack_list, grade_cell, measured_in, place_of, remarks, width_cell
 from crackgauge.report.parts import Cell
 from crackgauge.results import Crack, Inspection
 from crackgauge.sizes.display import Display
-from crackgauge.summary.entries import Contents, Entry, inspected
+from crackgauge.summary.entries import Contents, Entry, Numbered, SurfaceEntry, inspected
+from crackgauge.summary.joining import photos_text
 from crackgauge.summary.wording import REVIEW_STATES, counted, scale_text, sentence
 
 DETAILED, PICTURED = 40, 1000
 """How many photos get half a page, and how many a picture at all."""
 LISTED_IN_PHOTO = 8
+_MAP_SIDE = 1700
 _DETAIL_SIDE = 900
 _SMALL_SIDES, _SMALL_PIXELS = (180, 520), 25e6  # the least and most side; all of them together
-FoundPhoto = tuple[int, Entry, Inspection]
 
 
-def chosen_photos(contents: Contents, cracks: Sequence[FoundCrack]) -> tuple[list[FoundPhoto], list[FoundPhoto]]:
+def chosen_photos(contents: Contents, cracks: Sequence[FoundCrack]) -> tuple[list[Numbered], list[Numbered]]:
     """Those in detail and the small ones, each in the survey's order. `cracks` are worst first."""
-    photos = {number: (number, entry, result) for number, entry, result in inspected(contents.entries)}
+    photos = {
+        number: (number, entry, result) for number, entry, result in (*contents.maps(), *inspected(contents.entries))
+    }
     cracked = list(dict.fromkeys(number for number, *_ in cracks))
     others = list(dict.fromkeys([*cracked, *photos]))[len(cracked[:DETAILED]) : PICTURED]
     return [photos[number] for number in sorted(cracked[:DETAILED])], [photos[number] for number in sorted(others)]
 
 
-def details(contents: Contents, photos: Sequence[FoundPhoto]) -> list[dict[str, Any]]:
+def details(contents: Contents, photos: Sequence[Numbered]) -> list[dict[str, Any]]:
     with ThreadPoolExecutor() as pool:
         return list(pool.map(lambda photo: _detail(contents, *photo), photos))
 
 
-def small_photos(contents: Contents, photos: Sequence[FoundPhoto]) -> list[dict[str, Any]]:
+def small_photos(contents: Contents, photos: Sequence[Numbered]) -> list[dict[str, Any]]:
     side = round(min(max(math.sqrt(_SMALL_PIXELS / 0.75 / max(len(photos), 1)), _SMALL_SIDES[0]), _SMALL_SIDES[1]))
 
     def small(number: int, entry: Entry, result: Inspection) -> dict[str, Any]:
@@ -51,13 +54,18 @@ def small_photos(contents: Contents, photos: Sequence[FoundPhoto]) -> list[dict[
 def worst_crack(contents: Contents, number: int, entry: Entry, result: Inspection, crack: Crack) -> dict[str, Any]:
     """One of the cracks of its photo that have a close-up."""
     figures, show = Figures(contents.folder, entry), Display.of(result.unit, contents.presentation.units)
-    x, y = crack.max_width_at or (0, 0)
+    (x, y), seen = crack.max_width_at or (0, 0), crack.widest_segment().seen_in
+    source = next(own for _, photo, own in inspected(contents.entries) if photo.name == seen.photo) if seen else result
     return _spot(contents, crack, show) | {
         "close_up": figures.close_ups(show)[crack.rank - 1],
         "locator": figures.locator((x / result.photo.width, y / result.photo.height)),
         "what": sentence(f"{crack.type}{' cracking' * (crack.type == 'map')}, {show.length(crack.length)} long"),
-        "where": Cell(f"{entry.name}, crack {crack.id}", link=place_of(number)),
-        "review": REVIEW_STATES[result.review.reviewed],
+        "where": Cell(
+            f"{entry.title(number) if seen else entry.name}, crack {crack.id}",
+            measured_in(crack),
+            link=place_of(number),
+        ),
+        "review": REVIEW_STATES[source.review.reviewed],
         "element": entry.element * (not entry.name.startswith(f"{entry.element}/")),
     }
 
@@ -73,7 +81,7 @@ def _heading(contents: Contents, number: int, entry: Entry, result: Inspection) 
         found = "It cannot show whether there are cracks." if result.photo.quality else "No crack was found."
     if result.too_small:
         found = found * bool(result.cracks) + f" Not listed: {counted(result.too_small, 'small crack')}."
-    return {"place": place_of(number), "title": f"{number}. {entry.name}", "found": found.strip()}
+    return {"place": place_of(number), "title": entry.title(number), "found": found.strip()}
 
 
 def _detail(contents: Contents, number: int, entry: Entry, result: Inspection) -> dict[str, Any]:
@@ -81,6 +89,8 @@ def _detail(contents: Contents, number: int, entry: Entry, result: Inspection) -
     show, listed = Display.of(result.unit, shown.units), result.cracks[:LISTED_IN_PHOTO]
     facts = [f"Element: {entry.element}" * bool(entry.element), REVIEW_STATES[review.reviewed]]
     facts += [f"Corrected by hand ({review.corrections()})" * bool(review.corrections()), scale_text(result, show)]
+    if isinstance(entry, SurfaceEntry):
+        facts = [facts[0], *_map_facts(contents, entry, result, show)]
     facts += [
         f"Map cracking on {show.area(each.area)}, spaced {show.length(each.spacing)}" for each in result.map_areas[:3]
     ]
@@ -89,7 +99,7 @@ def _detail(contents: Contents, number: int, entry: Entry, result: Inspection) -
         "facts": " ".join(map(sentence, filter(None, facts))),
         "remarks": remarks(entry),
         "notes": review.notes,
-        "overlay": figures.overlay(_DETAIL_SIDE),
+        "overlay": figures.map(_MAP_SIDE) if entry.surface else figures.overlay(_DETAIL_SIDE),
         "cracks": crack_list([(number, entry, result, crack) for crack in listed], shown),
         "rest": f"And {counted(rest, 'narrower crack')}." * bool(rest),
         "spots": [
@@ -98,3 +108,15 @@ def _detail(contents: Contents, number: int, entry: Entry, result: Inspection) -
         ],
         "plot": width_plot(entry.width_plot, show, f"crack {listed[0].id}") if entry.width_plot else "",
     }
+
+
+def _map_facts(contents: Contents, entry: SurfaceEntry, result: Inspection, show: Display) -> list[str]:
+    names, size = set(entry.photos), result.scale.mm_per_px if result.scale else 1
+    reviewed = sum(own.review.reviewed == "yes" for _, photo, own in inspected(contents.entries) if photo.name in names)
+    return [
+        f"Joined from {photos_text(entry, contents)}",
+        f"Photos reviewed: {reviewed} of {len(names)}",
+        f"They show {show.area(result.photo.surface_px * size**2)} of surface" * bool(result.scale),
+        f"The scale is from {entry.scale_from}" * bool(entry.scale_from),
+        f"No scale: sizes are in pixels of {entry.surface}" * (not result.scale),
+    ]

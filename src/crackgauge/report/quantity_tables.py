@@ -12,7 +12,7 @@ from crackgauge.results import Quantity
 from crackgauge.sizes.display import Display, Measure, round_down
 from crackgauge.sizes.quantities import merged, total
 from crackgauge.sizes.standard import Standard
-from crackgauge.summary.entries import Contents, Presentation, inspected
+from crackgauge.summary.entries import Contents, Presentation
 from crackgauge.summary.quantities import ElementQuantities
 from crackgauge.summary.wording import element_name, grade_limits, type_name
 
@@ -87,7 +87,7 @@ def chart(contents: Contents, elements: Sequence[ElementQuantities]) -> tuple[st
             ]
         return "Length by grade", bar_chart(bars)
     by_width = Counter[float]()
-    for _, entry, result in inspected(contents.entries):
+    for _, entry, result in contents.counted():
         by_width.update(entry.length_by_width if result.unit == elements[0].unit else {})
     limits = [min(by_width)]
     while limits[-1] <= max(by_width):

@@ -11,14 +11,17 @@
   ]),
 )
 
-#let detail(photo) = block(breakable: false, width: 100%, above: 12pt)[
+#let about(photo) = par(leading: 0.5em)[#photo.found \ #small(breakable(photo.facts))]
+
+#let detail(photo, is-map) = block(breakable: false, width: 100%, above: 12pt)[
   #place-named(photo.place)
   == #breakable(photo.title)
+  #if is-map { picture(photo.overlay, 174mm, 140mm) }
   #grid(columns: (1fr, 70mm), column-gutter: 3mm,
-    picture(photo.overlay, 101mm, 76mm),
+    if is-map { about(photo) } else { picture(photo.overlay, 101mm, 76mm) },
     [
       #set par(spacing: 6pt, leading: 0.5em)
-      #photo.found \ #small(breakable(photo.facts))
+      #if not is-map { about(photo) }
       #data-table(photo.cracks, size: 8pt)
       #small(photo.rest)
     ],
@@ -82,8 +85,8 @@
   #fact-list(report.method)
 ]
 
-#for photo in report.details {
-  detail(photo)
+#for (index, photo) in (report.maps + report.details).enumerate() {
+  detail(photo, index < report.maps.len())
   if photo.remarks != "" { notice(breakable(photo.remarks)) }
   for note in photo.notes { block(inset: (left: 6pt, y: 2pt), stroke: (left: 2pt + faint))[*Note:* #breakable(note)] }
 }

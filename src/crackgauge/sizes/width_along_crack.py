@@ -23,7 +23,7 @@ class WidthAlongCrack:
 
 def width_along(crack: Crack, scale: Scale | None, most_points: int = 120) -> WidthAlongCrack:
     """Through the widest segment, taking the widest way on at each fork. Thinning it out keeps each peak."""
-    widest = max(crack.segments, key=lambda segment: segment.max_width)
+    widest = crack.widest_segment()
     unused = [segment for segment in crack.segments if segment is not widest]
     before = [(segment, -direction) for segment, direction in reversed(_onward(widest, -1, unused))]
     homography, lengths, widths = Mapping(scale).homography, [], []

@@ -13,8 +13,9 @@ from pydantic import BaseModel
 
 from crackgauge.errors import UsageError
 from crackgauge.gauge.tuning import RESOLVED_PX
-from crackgauge.render.close_ups import CLOSE_UP_CRACKS, close_up_side
-from crackgauge.results import Crack, Inspection
+from crackgauge.render.close_ups import CLOSE_UP_CRACKS, Spot, close_up_side
+from crackgauge.results import Crack, Inspection, Point
+from crackgauge.scale.mapping import Mapping
 from crackgauge.sizes.assessment import without_small_cracks
 from crackgauge.sizes.display import Display, Units
 from crackgauge.sizes.rules import Rules
@@ -23,6 +24,8 @@ from crackgauge.storage.files import as_text
 
 PREVIEW, CLOSE_UPS, MARKING = ".preview.jpg", ".widest.jpg", ".marking.jpg"
 MASK, TILED_MASK, OVERLAY = ".mask.png", ".mask.tif", ".overlay.jpg"
+MAP = ".map"
+"""The files of a surface have its first photo's name with this ending, and then one of those above."""
 PICTURES = MASK, TILED_MASK, OVERLAY, PREVIEW, CLOSE_UPS, MARKING
 
 
@@ -30,6 +33,8 @@ class Presentation(Rules):
     """How a survey is graded and shown. The survey remembers it."""
 
     units: Units = "mm"
+    join: bool = True
+    """Whether photos that overlap are counted as one surface."""
     title: str = "Crack survey"
     project: str = ""
     inspector: str = ""
@@ -55,13 +60,17 @@ class ReportOptions:
     """Degrees, or "none"."""
     min_width: float | None = None
     min_length: float | None = None
+    join: bool | None = None
 
     def changes(self) -> dict[str, object]:
         """All but the standard, checked."""
         if self.units not in (None, *get_args(Units)):
             raise UsageError(f"the units must be mm or in, not {self.units!r}")
         given = {name: value for name, value in vars(self).items() if value is not None and name != "standard"}
-        return {name: _checked(name, as_text(str(value))) for name, value in given.items()}
+        return {
+            name: bool(value) if name == "join" else _checked(name, as_text(str(value)))
+            for name, value in given.items()
+        }
 
 
 def _checked(name: str, text: str) -> object:
@@ -94,25 +103,68 @@ class Entry(BaseModel):
     """By the lower limit of each class of width, as that is shown."""
     pictures: list[str] = []
     """The endings of those that it has."""
+    video: str = ""
+    time_s: float | None = None
+    """In that video."""
+    surface: str = ""
+    """The name of the first photo of its surface; empty if it is joined to none."""
+    map_numbers: dict[int, int] = {}
+    """For each of its cracks, the number on the map of its surface."""
 
     @classmethod
     def of(
         cls, name: str, result: Inspection, units: Units, remarks: Sequence[str] = (), pictures: Sequence[str] = ()
     ) -> Self:
+        widest, to_unit = result.cracks[:CLOSE_UP_CRACKS], Mapping(result.scale).homography
         return cls(
             name=name,
             element=result.photo.element,
             result=result.without_lines(),
             message="; ".join(remarks),
             width_plot=width_along(result.cracks[0], result.scale) if result.cracks else None,
-            close_up_sides=[close_up_side(result, crack) for crack in result.cracks[:CLOSE_UP_CRACKS]],
+            close_up_sides=[close_up_side(result.photo, to_unit, Spot.widest_of(crack)) for crack in widest],
             length_by_width=length_by_width(result, Display.of(result.unit, units)),
             pictures=list(pictures),
         )
 
+    def title(self, number: int) -> str:
+        return f"{number}. {self.name}"
+
+    def surface_crack(self, crack: Crack) -> str | None:
+        """The same text for all views of one crack. None for one that a later visit no longer shows."""
+        number = self.map_numbers.get(crack.id) if self.surface else crack.id
+        return f"{self.surface or self.name}#{number}" if number else None
+
     def despite(self, trouble: str) -> Self:
         message = "; ".join(filter(None, [f"{trouble}, so its earlier result stands", self.message]))
         return self.model_copy(update={"failed": True, "message": message})
+
+
+class SurfaceEntry(Entry):
+    """Joined photos as one. Its result is their map, and its name that of the map's files."""
+
+    map_no: int = 0
+    photos: list[str] = []
+    frames: list[list[Point]] = []
+    """The corners of each photo on the map."""
+    numbers: dict[str, dict[int, int]] = {}
+    """The `map_numbers` of each photo."""
+    scale_from: str = ""
+    """The photo whose scale is trusted most; empty if each has its own."""
+    doubted: list[str] = []
+    """The photos whose own scale contradicts that."""
+    visits: list[str] = []
+    """A date for each, where the photos have dates."""
+
+    def title(self, number: int) -> str:
+        return f"Map {self.map_no}"
+
+    def surface_crack(self, crack: Crack) -> str:
+        return f"{self.surface}#{crack.id}"
+
+
+Numbered = tuple[int, Entry, Inspection]
+"""Photos are numbered in the survey's order, and surfaces after them."""
 
 
 @dataclass(frozen=True)
@@ -123,8 +175,16 @@ class Contents:
     presentation: Presentation
     folder: Path
     whole_result: Callable[[str], Inspection]
-    """By name, with its lines. One at a time, so that a large survey need not fit in memory."""
+    """By the name of an entry, with its lines. One at a time, so that a large survey need not fit in memory."""
     photo_file: Callable[[str], Path | None]
+    surfaces: Sequence[SurfaceEntry] = ()
+
+    def maps(self) -> list[Numbered]:
+        return [(number + len(self.entries), entry, result) for number, entry, result in inspected(self.surfaces)]
+
+    def counted(self) -> list[Numbered]:
+        """What holds each crack once: the surfaces, and the photos that are joined to none."""
+        return self.maps() + [photo for photo in inspected(self.entries) if not photo[1].surface]
 
     def reported_result(self, name: str) -> Inspection:
         """The same, less the cracks that are too small for the tables."""
@@ -136,7 +196,7 @@ def natural_order(name: str) -> tuple[list[tuple[str, int]], str]:
     return [(text, int(digits or -1)) for text, digits in re.findall(r"(\D*)(\d*)", name.casefold())], name
 
 
-def inspected(entries: Sequence[Entry]) -> Iterator[tuple[int, Entry, Inspection]]:
+def inspected(entries: Sequence[Entry]) -> Iterator[Numbered]:
     """The photos that did not fail, each with its number in the survey."""
     return ((number, entry, entry.result) for number, entry in enumerate(entries, 1) if entry.result)
 
@@ -151,6 +211,6 @@ def urgency(result: Inspection, crack: Crack) -> tuple[bool, int, float]:
     return result.unit == "px", -crack.grade.rank if crack.grade else 0, -crack.max_width
 
 
-def worst_first(entries: Sequence[Entry]) -> list[tuple[int, Entry, Inspection, Crack]]:
-    cracks = [(number, entry, result, crack) for number, entry, result in inspected(entries) for crack in result.cracks]
+def worst_first(contents: Contents) -> list[tuple[int, Entry, Inspection, Crack]]:
+    cracks = [(number, entry, result, crack) for number, entry, result in contents.counted() for crack in result.cracks]
     return sorted(cracks, key=lambda row: urgency(row[2], row[3]))

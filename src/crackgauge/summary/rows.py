@@ -1,9 +1,10 @@
 """The rows of the tables, which CSV, the workbook, GeoJSON and DXF all take their values from."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 
 from crackgauge.results import Crack, Inspection, Sizes
-from crackgauge.summary.entries import Entry, Presentation, inspected
+from crackgauge.summary.entries import Contents, Entry, SurfaceEntry, inspected
 from crackgauge.summary.quantities import by_element
 
 OutputRow = dict[str, str | float | None]
@@ -13,7 +14,7 @@ LENGTHS = ["length", "mean_width", "mean_width_low", "mean_width_high", "max_wid
 _SIZES = [LENGTHS[0], "area", *LENGTHS[1:], "max_width_x", "max_width_y", "occupancy"]
 PHOTO_COLUMNS = ["photo_no", "photo", "status", "message", "cracks", "unit", *_SIZES, "worst_grade"]
 PHOTO_COLUMNS += ["scale_source", "mm_per_px", "scale_uncertainty", "reviewed", "corrections", "notes"]
-PHOTO_COLUMNS += ["quality", "taken", "element"]
+PHOTO_COLUMNS += ["quality", "taken", "element", "surface", "video", "time_s"]
 CRACK_COLUMNS = ["photo_no", "photo", "crack", "unit", *_SIZES, "orientation", "segments", "standard", "grade"]
 CRACK_COLUMNS += [
     "worst_grade",
@@ -25,7 +26,21 @@ CRACK_COLUMNS += [
     "element",
     "reviewed",
     "type",
+    "surface_crack",
+    "time_s",
 ]
+SURFACE_CRACK_COLUMNS = [
+    "surface_crack",
+    "element",
+    "surface",
+    "map_no",
+    "crack",
+    "unit",
+    LENGTHS[0],
+    "area",
+    *LENGTHS[1:],
+]
+SURFACE_CRACK_COLUMNS += ["type", "grade", "worst_grade", "views", "photo", "photo_crack", "time_s"]
 QUANTITY_COLUMNS = ["element", "type", "grade", "length", "area", "unit", "length_low", "length_high"]
 QUANTITY_COLUMNS += ["area_low", "area_high", "spacing", "pattern"]
 SEGMENT_COLUMNS = ["photo_no", "photo", "crack", "segment", "unit", *_SIZES, "orientation"]
@@ -49,6 +64,7 @@ def photo_row(number: int, entry: Entry) -> OutputRow:
         row |= _sizes(result.totals) | {"quality": result.photo.quality, "taken": result.photo.taken}
         if scale := result.scale:
             row |= {"scale_source": scale.source, "mm_per_px": scale.mm_per_px, "scale_uncertainty": scale.uncertainty}
+    row |= {"surface": entry.surface or entry.name, "video": entry.video or None, "time_s": entry.time_s}
     return row | {"message": entry.message, "element": entry.element}
 
 
@@ -73,28 +89,50 @@ def crack_row(number: int, entry: Entry, result: Inspection, crack: Crack) -> Ou
         "element": entry.element,
         "reviewed": result.review.reviewed,
         "type": crack.type,
+        "surface_crack": entry.surface_crack(crack),
+        "time_s": entry.time_s,
     }
 
 
-def photo_rows(entries: Sequence[Entry], shown: Presentation) -> Iterator[OutputRow]:
-    return (photo_row(number, entry) for number, entry in enumerate(entries, 1))
+def photo_rows(contents: Contents) -> Iterator[OutputRow]:
+    return (photo_row(number, entry) for number, entry in enumerate(contents.entries, 1))
 
 
-def crack_rows(entries: Sequence[Entry], shown: Presentation) -> Iterator[OutputRow]:
-    return (crack_row(*photo, crack) for photo in inspected(entries) for crack in photo[2].cracks)
+def crack_rows(contents: Contents) -> Iterator[OutputRow]:
+    return (crack_row(*photo, crack) for photo in inspected(contents.entries) for crack in photo[2].cracks)
 
 
-def segment_rows(entries: Sequence[Entry], shown: Presentation) -> Iterator[OutputRow]:
-    for number, entry, result in inspected(entries):
+def surface_crack_rows(contents: Contents) -> Iterator[OutputRow]:
+    """Each crack once, with the photo in which its widest place was measured."""
+    times = {entry.name: entry.time_s for entry in contents.entries}
+    for number, entry, result in contents.counted():
+        joined = entry if isinstance(entry, SurfaceEntry) else None
+        views = Counter(each for own in joined.numbers.values() for each in set(own.values())) if joined else {}
+        for crack in result.cracks:
+            row = crack_row(number, entry, result, crack) | {"surface": entry.surface or entry.name}
+            row |= {"views": views.get(crack.id, 1), "photo_crack": crack.id}
+            if joined and (seen := crack.widest_segment().seen_in):
+                row |= {
+                    "map_no": joined.map_no,
+                    "photo": seen.photo,
+                    "photo_crack": seen.crack,
+                    "time_s": times[seen.photo],
+                }
+            yield row
+
+
+def segment_rows(contents: Contents) -> Iterator[OutputRow]:
+    for number, entry, result in inspected(contents.entries):
         for crack in result.cracks:
             names: OutputRow = {"photo_no": number, "photo": entry.name, "crack": crack.id, "unit": result.unit}
             for segment in crack.segments:
                 yield {**names, "segment": segment.id, **_sizes(segment), "orientation": segment.orientation}
 
 
-def quantity_rows(entries: Sequence[Entry], shown: Presentation) -> Iterator[OutputRow]:
+def quantity_rows(contents: Contents) -> Iterator[OutputRow]:
+    shown = contents.presentation
     grades = dict(enumerate(band.name for band in shown.standard.grades)) if shown.standard else {}
-    for element in by_element(entries):
+    for element in by_element(contents):
         for each in element.quantities:
             grade = None if each.rank is None else grades[each.rank]
             values = [element.element, each.type, grade, each.length, None, element.unit, *each.length_range]
@@ -110,4 +148,5 @@ TABLES = {
     "cracks": (CRACK_COLUMNS, crack_rows),
     "photos": (PHOTO_COLUMNS, photo_rows),
     "segments": (SEGMENT_COLUMNS, segment_rows),
+    "surface_cracks": (SURFACE_CRACK_COLUMNS, surface_crack_rows),
 }

@@ -83,7 +83,10 @@ def cautions(contents: Contents) -> list[str]:
         *grading * bool(shown.standard),
         along.format(WITHIN_DEGREES),
         "Map cracking is a net of cracks that cuts the surface into pieces. Its lines count under no other type.",
-        "Where photos overlap, a crack that shows in two of them is counted twice.",
+        "Photos of one element that were seen to overlap are joined on a map, where each crack counts once."
+        " A crack in photos that could not be joined counts in each."
+        if shown.join
+        else "Joining is switched off: a crack that shows in two photos is counted twice.",
         "Software can miss cracks, or take other lines for cracks. Check the pictures before relying on the numbers.",
     ]
 
@@ -101,7 +104,7 @@ def review_text(contents: Contents) -> str:
 
 def left_out_text(contents: Contents) -> str:
     """Empty where every crack counts."""
-    shown, results = contents.presentation, [result for *_, result in inspected(contents.entries)]
+    shown, results = contents.presentation, [result for *_, result in contents.counted()]
     shows = [Display.of(unit, shown.units) for unit in sorted({result.unit for result in results})]
     limits = [
         f"{word} than {' or '.join(f'{show.limit(limit)} {show.unit}' for show in shows)}"

@@ -27,6 +27,8 @@ AS_GOOD = 1.25
 """Views whose resolution differs by less count as equal, so that a crack is not pieced together from many."""
 SHARP_PX = 1.0
 """With less blur than this, the size of the pixels limits what a photo resolves."""
+UNSEEN_COURSE = 0.2
+"""A stretch that its photo does not show may lie this share of its length beside the crack's true course."""
 _UNFIT = 2  # times worse than its blur says
 _END_ROWS = 6  # over which the direction at the end of a line is taken
 
@@ -169,6 +171,8 @@ class _Counted:
     def _covered(self, line: PixelSegment, nearest: np.ndarray) -> np.ndarray:
         """Crossing a counted line, branching off it or going on beyond its end is not running along it."""
         offsets, reaches = line.points - self.points[nearest], self.reaches[nearest]
+        if line.scatter_px is None and line.doubt_px is not None:
+            reaches = reaches + UNSEEN_COURSE * length_of(line.points)
         near = np.hypot(*offsets.T) < reaches + np.maximum(self.half_widths[nearest], line.widths_px / 2)
         if near.all():
             return near

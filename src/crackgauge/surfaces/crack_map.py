@@ -12,7 +12,7 @@ from crackgauge.gauge.cracks import PixelCrack, length_of
 from crackgauge.gauge.segments import PixelSegment
 from crackgauge.results import Inspection, Origin, PhotoInfo, Scale, SeenIn
 from crackgauge.scale import mapping
-from crackgauge.scale.mapping import along_and_across, to_surface
+from crackgauge.scale.mapping import WORST_SCALE, along_and_across, to_surface
 from crackgauge.sizes.sizing import ranked, size_cracks
 from crackgauge.surfaces.counting import CountedCrack, CrackInView, Piece, View, count_once
 from crackgauge.surfaces.geometry import Shape, corners_of, middle_of, shifting, straightened
@@ -48,6 +48,10 @@ class Sheet:
     @property
     def frames(self) -> list[np.ndarray]:
         return _frames(self.to_map, self.shapes)
+
+    def to_unit(self, photo: int) -> np.ndarray:
+        """From a photo to millimetres on the map, or to its pixels."""
+        return np.diag([self.mm_per_px or 1, self.mm_per_px or 1, 1]) @ self.to_map[photo]
 
     def covered(self) -> tuple[np.ndarray, float]:
         """The outline of all that the photos show, and their share of the map."""
@@ -113,12 +117,13 @@ def _on_map(sheet: Sheet, views: Sequence[View], scaling: mapping.Mapping, piece
         points = np.insert(points, row, to_surface(sheet.to_map[other], point[None]), axis=0)
         widths = np.insert(widths, row, widths[end])
     points, widest = points.round(3), int((line.widths_px * across).argmax())
+    unsure = scaling.uncertainty(line.points[[widest]]).item() if view.scale or not sheet.mm_per_px else WORST_SCALE
     seen_in = SeenIn(
         photo=view.photo.path or "",
         crack=piece.crack.number,
         zoom=across[widest],
         lengthening=along.sum() / max(length_of(points), 1e-9),
-        scale_uncertainty=scaling.uncertainty(line.points[[widest]]).item(),
+        scale_uncertainty=unsure,
     )
     return PixelSegment(points, widths, line.doubt_px, line.scatter_px, seen_in)
 

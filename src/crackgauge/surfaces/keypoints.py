@@ -12,7 +12,7 @@ import numpy as np
 from crackgauge.errors import DamagedFileError
 from crackgauge.photo.picture import Picture
 from crackgauge.scale.mapping import to_surface
-from crackgauge.surfaces.geometry import Shape, resizing, shrunk, zoom_at
+from crackgauge.surfaces.geometry import Shape, resizing, shrunk, side_of, zoom_at
 
 # Sides are those of a square with the picture's area. Larger ones join across more zoom, and cost by their square.
 SEARCH_SHARE, SEARCH_SIDES = 0.25, (200, 640)
@@ -55,14 +55,14 @@ class Keypoints:
             raise DamagedFileError("its keypoints are damaged") from error
 
 
-def find_keypoints(photo: Picture | np.ndarray) -> Keypoints:
-    """Of a photo, or of an array of grey levels."""
+def find_keypoints(photo: Picture | np.ndarray, shape: Shape | None = None) -> Keypoints:
+    """Of a photo; or of an array of grey levels, which may be a shrunk copy of a photo of this `shape`."""
     if isinstance(photo, np.ndarray):
         grey = photo
     else:
         grey = cv2.cvtColor(photo.overview, cv2.COLOR_RGB2GRAY) if photo.is_mosaic else photo.whole().grey
-    shape = photo.shape[0], photo.shape[1]
-    side = float(np.clip(SEARCH_SHARE * math.sqrt(grey.size), *SEARCH_SIDES))
+    shape = shape or (photo.shape[0], photo.shape[1])
+    side = float(np.clip(SEARCH_SHARE * side_of(shape), *SEARCH_SIDES))
     small = shrunk(grey, min(2 * side, SMALL_COPY_SIDE) / math.sqrt(grey.size))
     searched = shrunk(small, side / math.sqrt(small.size))
     frames, descriptors = _sift(searched)

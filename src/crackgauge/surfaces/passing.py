@@ -1,5 +1,6 @@
 """A correction that was made in one photo, as it applies in another view of the same place."""
 
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -103,14 +104,34 @@ class PassedEdit:
 
 def with_passed(detections: Detections, own: Corrections, passed: Sequence[PassedEdit]) -> Corrections:
     """A photo's corrections with those of other views among them, all in the order in which they were made."""
-    waiting, edits = sorted(passed, key=lambda each: each.edit.time), list[Edit]()
-    shape, done = (detections.photo.height, detections.photo.width), 0
-    for edit in [*own.edits, None]:
-        while waiting and (edit is None or waiting[0].edit.time < edit.time):
-            cracks = applied(detections, Corrections(edits=edits[done:]))[0]
-            detections, done = detections.model_copy(update={"cracks": cracks}), len(edits)
-            first = waiting.pop(0)
-            numbers = own.passed_numbers.get(first.edit.id, [])
-            edits += [each.model_copy(update={"numbers": numbers}) for each in first.applying(cracks, shape)]
-        edits += [edit] if edit else []
-    return own.model_copy(update={"edits": edits})
+    return own.model_copy(update={"edits": [edit for edit, _ in _interleaved(detections, own, passed)]})
+
+
+def numbered_among(detections: Detections, own: Corrections, passed: Sequence[PassedEdit]) -> Corrections:
+    """A photo's corrections as they are stored: with the numbers of the cracks that any edit has made in it."""
+    merged, edits, passed_numbers = list(_interleaved(detections, own, passed)), [], dict(own.passed_numbers)
+    numbered = applied(detections, own.model_copy(update={"edits": [edit for edit, _ in merged]}))[1]
+    for edit, (_, is_own) in zip(numbered.edits, merged, strict=True):
+        if is_own:
+            edits.append(edit)
+        elif edit.numbers:
+            passed_numbers[edit.id] = edit.numbers
+    return numbered.model_copy(update={"edits": edits, "passed_numbers": passed_numbers})
+
+
+def _interleaved(detections: Detections, own: Corrections, passed: Sequence[PassedEdit]) -> Iterator[tuple[Edit, bool]]:
+    """Each edit, and whether it is the photo's own."""
+    shape, waiting, made = (detections.photo.height, detections.photo.width), deque(own.edits), Counter[str]()
+    since = list[Edit]()
+    for other in sorted(passed, key=lambda each: each.edit.time):
+        while waiting and waiting[0].time <= other.edit.time:
+            since.append(waiting.popleft())
+            yield since[-1], True
+        detections = detections.model_copy(update={"cracks": applied(detections, Corrections(edits=since))[0]})
+        since = []
+        for edit in other.applying(detections.cracks, shape):
+            made[edit.id] += 1  # one step may be several edits, and one drawn crack several pieces
+            name = f"{edit.id}.{made[edit.id]}"
+            since.append(edit.model_copy(update={"id": name, "numbers": own.passed_numbers.get(name, [])}))
+            yield since[-1], False
+    yield from ((edit, True) for edit in waiting)

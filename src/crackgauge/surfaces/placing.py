@@ -7,6 +7,7 @@ loops, and to take each photo as roughly square-on, which finds the surface's ow
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import scipy
@@ -30,23 +31,26 @@ def place(shapes: Mapping[int, Shape], ties: Mapping[Pair, Tie]) -> Iterator[tup
 
     A photo that looks so steeply along the plane that it nearly reaches its horizon is left out.
     """
-    groups = scipy.cluster.hierarchy.DisjointSet(sorted(shapes))
-    for pair in ties:
-        groups.merge(*pair)
-    by_group = dict[int, dict[Pair, Tie]]()
-    for pair, tie in ties.items():
-        by_group.setdefault(groups[pair[0]], {})[pair] = tie
-    for group, own in by_group.items():
-        photos = sorted(groups.subset(group))
+    for photos, own in groups_of(ties):
         index = {photo: place for place, photo in enumerate(photos)}
         layout = _layout(
             [shapes[photo] for photo in photos], {(index[a], index[b]): tie for (a, b), tie in own.items()}
         )
         if steep := {photo for photo in photos if is_steep(layout.to_plane[index[photo]], shapes[photo])}:
             rest = {pair: tie for pair, tie in own.items() if steep.isdisjoint(pair)}
-            yield from place({photo: shapes[photo] for photo in photos}, rest)
+            yield from place(shapes, rest)
         else:
             yield photos, layout
+
+
+def groups_of(ties: Mapping[Pair, Tie]) -> list[tuple[list[int], dict[Pair, Tie]]]:
+    """Each set of tied photos in order, with its ties."""
+    groups, by_group = scipy.cluster.hierarchy.DisjointSet(chain.from_iterable(ties)), dict[int, dict[Pair, Tie]]()
+    for pair in ties:
+        groups.merge(*pair)
+    for pair, tie in ties.items():
+        by_group.setdefault(groups[pair[0]], {})[pair] = tie
+    return [(sorted(groups.subset(group)), own) for group, own in by_group.items()]
 
 
 @dataclass(frozen=True)

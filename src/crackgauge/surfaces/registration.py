@@ -64,8 +64,14 @@ def confirm(first: Keypoints, second: Keypoints, guess: np.ndarray) -> Link | No
     return link if more_than_an_object and more_than_a_pattern else None
 
 
+def followed(first: Keypoints, second: Keypoints, motion: np.ndarray) -> Link | None:
+    """For frames between which the camera's motion was followed, and which so cannot be look-alikes."""
+    refinement = refined(SmallCopy.of(first), SmallCopy.of(second), motion)
+    return refinement[0] if refinement else None
+
+
 def refined(first: SmallCopy, second: SmallCopy, homography: np.ndarray) -> tuple[Link, Agreement] | None:
-    """Without the guards against look-alikes, which frames that follow each other do not need."""
+    """Without the guards against look-alikes."""
     shapes = first.photo_shape, second.photo_shape
     for _ in range(_ROUNDS):
         if not _is_a_view(homography, *shapes) or (agreement := compare(first, second, homography)) is None:

@@ -1,17 +1,20 @@
 """Finding the photos below the paths that the user gave, and their masks."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from crackgauge.errors import PhotoError, UsageError
 from crackgauge.photo.camera import Camera
 from crackgauge.photo.read import is_picture, open_picture
+from crackgauge.photo.video import is_video
 from crackgauge.storage.files import as_text
 from crackgauge.summary.entries import PICTURES, natural_order
 from crackgauge.summary.labelled import OWN_FOLDER
 from crackgauge.survey.folder import OVERVIEW, RECORD
+from crackgauge.survey.record import VideoFrame
 
 # Photos that cannot be read still get a row, or they would be skipped in silence.
 UNREADABLE_SUFFIXES = frozenset(
@@ -27,6 +30,15 @@ class FoundPhoto:
     """As the paths that were given suggest it, with forward slashes."""
     below: Path
     """Its path below the PATH that it was found in."""
+    frame: VideoFrame | None = None
+    """Then its path below the PATH is its video's."""
+    failure: str = ""
+    """Why it cannot be inspected, if that is known already."""
+
+    @property
+    def given_name(self) -> str:
+        """By which the user knows it."""
+        return self.frame.video if self.frame else self.name
 
     @property
     def element(self) -> str:
@@ -66,7 +78,7 @@ def _labels(paths: Sequence[Path]) -> list[str]:
     """Nothing for a single path; else the shortest end of each that no other shares."""
     if len(paths) == 1:
         return [""]
-    parts = [Path(os.path.normpath(path.absolute())).parts[1:] for path in paths]
+    parts = [_parts(Path(os.path.normpath(path.absolute()))) for path in paths]
     labels, open_ones = dict[tuple[str, ...], str](), set(parts)
     for depth in range(1, max(map(len, parts)) + 2):
         by_end: dict[str, list[tuple[str, ...]]] = {}
@@ -75,6 +87,11 @@ def _labels(paths: Sequence[Path]) -> list[str]:
         labels |= {each: "/".join(each[-depth:]) for each in open_ones}
         open_ones = {each for group in by_end.values() if len(group) > 1 for each in group}
     return [labels[each] for each in parts]
+
+
+def _parts(path: PurePath) -> tuple[str, ...]:
+    """Two memory cards may differ in their drive's letter alone."""
+    return *re.findall(r"[^\\/:?]+", path.drive), *path.parts[1:]
 
 
 def _is_system_folder(path: Path) -> bool:
@@ -104,7 +121,7 @@ def _walk(root: Path, seen: set[Path]) -> Iterator[Path]:
             # An earlier survey's pictures lie beside their result.
             is_result = any(name.endswith(end) and f"{name.removesuffix(end)}.json" in names for end in OWN_PICTURES)
             if not is_result and (
-                is_picture(path) or (path.suffix.lower() in UNREADABLE_SUFFIXES and name[:2] != "._")
+                is_picture(path) or is_video(path) or (path.suffix.lower() in UNREADABLE_SUFFIXES and name[:2] != "._")
             ):
                 yield path
 

@@ -7,7 +7,7 @@ until survey.json has the new names, so that a run may be killed at any moment.
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,7 +28,10 @@ RECORD, UPLOADS = "survey.json", "uploads"
 RESULT, CORRECTIONS = ".json", ".corrections"
 """With `PICTURES`, the kinds of file that a photo has under its name."""
 DETECTIONS, SCALE, OVERVIEW, SHOWN = ".json", ".scale.json", ".overview.jpg", ".shown.json"
+KEYPOINTS = ".keypoints.npz"
 """The kinds that it has under its key."""
+SURFACE, STITCHED = ".surface.json", ".surface.jpg"
+"""Those that a surface has under the key of its first photo."""
 _NAMED = CORRECTIONS, RESULT, *PICTURES
 _WAITING = ".waiting"
 
@@ -43,6 +46,13 @@ class SurveyFolder:
 
     def keyed(self, key: str, kind: str) -> Path:
         return self.root / "record" / f"{key}{kind}"
+
+    @property
+    def joins(self) -> Path:
+        return self.root / "record" / "joins.json"
+
+    def frames(self, video_key: str) -> Path:
+        return self.root / "record" / "frames" / video_key
 
     def waiting(self, key: str, kind: str) -> Path:
         return self.keyed(key, f"{kind}{_WAITING}")
@@ -109,6 +119,11 @@ class SurveyFolder:
                     _move(path, self.named(names[key], dot + kind))
                 elif dot + kind in (RESULT, *PICTURES):
                     remove_file(path)
+
+    def forget_pixels(self, keys: Iterable[str]) -> None:
+        """Of photos that have left the survey."""
+        for path in (self.keyed(key, kind) for key in keys for kind in (OVERVIEW, KEYPOINTS, SHOWN)):
+            remove_file(path)
 
     def has_result(self, key: str) -> bool:
         return self.keyed(key, DETECTIONS).exists()

@@ -10,7 +10,10 @@ from crackgauge.errors import UsageError
 if TYPE_CHECKING:
     from crackgauge.summary.entries import Contents
 
-ALWAYS = {"csv": ["photos.csv", "cracks.csv", "segments.csv", "quantities.csv"], "html": ["report.html"]}
+ALWAYS = {
+    "csv": ["photos.csv", "cracks.csv", "segments.csv", "quantities.csv", "surface_cracks.csv"],
+    "html": ["report.html"],
+}
 FORMATS = {
     "pdf": "report.pdf",
     "xlsx": "cracks.xlsx",

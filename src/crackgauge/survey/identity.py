@@ -17,10 +17,10 @@ from crackgauge.survey.record import ListedPhoto, Record, key_of, paths_of, plac
 def keys_of(photos: Sequence[FoundPhoto]) -> dict[Path, str]:
     with ThreadPoolExecutor(4) as pool:
         paths = [photo.path for photo in photos]
-        return dict(zip(paths, pool.map(_key_of_file, paths), strict=True))
+        return dict(zip(paths, pool.map(key_of_file, paths), strict=True))
 
 
-def _key_of_file(path: Path) -> str:
+def key_of_file(path: Path) -> str:
     """One that cannot be read still gets a row."""
     return key_of((path.is_file() and sha256_of(path)) or hashlib.sha256(os.fsencode(path)).hexdigest())
 
@@ -73,17 +73,18 @@ def _place(
     """Note where the photo is now. Returns its file, and the names that it wishes for, best first."""
     earlier = list(dict.fromkeys(paths_of(photo.places, folder.root)))
     by_path = {each.path: each for each in files}
-    still = [path for path in earlier if path in by_path or (path not in keys and _key_of_file(path) in photo.keys)]
+    still = [path for path in earlier if path in by_path or (path not in keys and key_of_file(path) in photo.keys)]
     home = still[0] if still else files[0].path
     photo.places = places_of(dict.fromkeys([home, *still, *by_path]), folder.root)
     photo.copies = [each.name for each in files if each.path != home and each.name != photo.name]
     if home not in by_path:  # only a copy was given
         return files[0], [photo.name]
     file = by_path[home]
+    photo.frame = file.frame
     if not photo.element_is_given:
         photo.element = file.element or (photo.element if still else "")
     with_folder = as_text(Path(*home.parts[1:][-len(Path(file.name).parts) - 1 :]).as_posix())
-    return file, [file.name, *[photo.name] * bool(still), with_folder]
+    return file, [file.name, *[photo.name] * bool(still), *[with_folder] * (not file.frame)]
 
 
 def _name(folder: SurveyFolder, record: Record, wishes: Mapping[str, list[str]], own_names: set[str]) -> None:

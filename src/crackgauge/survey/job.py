@@ -1,9 +1,8 @@
 """All the work on one photo, as a value that a process or a cluster's worker can be sent."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
-from functools import cache
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -12,7 +11,6 @@ from crackgauge.detect.detector import Detector, DetectorChoice
 from crackgauge.errors import CrackgaugeError, DamagedFileError, PhotoError
 from crackgauge.gauge import Gauge
 from crackgauge.gauge.detections import Detections
-from crackgauge.photo.opening import open_photo
 from crackgauge.photo.picture import Picture
 from crackgauge.photo.side_files import SideFiles
 from crackgauge.pipeline import detect, settings_of
@@ -21,9 +19,11 @@ from crackgauge.sizes.numbering import numbered
 from crackgauge.storage.files import as_text, digest, stamp, write_file
 from crackgauge.storage.json_files import read_stored, write_stored
 from crackgauge.summary.entries import CLOSE_UPS, Entry, Presentation
-from crackgauge.survey.folder import DETECTIONS, OVERVIEW, RESULT, SCALE, SHOWN, SurveyFolder
+from crackgauge.survey.folder import DETECTIONS, KEYPOINTS, OVERVIEW, RESULT, SCALE, SHOWN, SurveyFolder
+from crackgauge.survey.neighbours import FromNeighbours
 from crackgauge.survey.pictures import IN_USE, ROUGH, STALE, Pictures
-from crackgauge.survey.record import ListedPhoto, key_of
+from crackgauge.survey.pixels import Pixels
+from crackgauge.survey.record import ListedPhoto
 from crackgauge.survey.stored_photo import StoredPhoto
 from crackgauge.version import __version__
 
@@ -71,6 +71,7 @@ class Job:
     order: Order | PhotoError | None = None
     """Without one, the stored detections are only corrected, sized, graded and drawn. An error is why none could be
     given."""
+    passed: FromNeighbours = field(default_factory=FromNeighbours)
 
     @property
     def path(self) -> Path | None:
@@ -83,7 +84,14 @@ class Job:
             self.folder.corrections_file(self.photo),
         )
         listed = self.photo.name, self.photo.element, self.photo.copies, self.photo.marking, self.photo.failure
-        return digest(__version__, listed, list(map(stamp, files)), self.presentation.rules, self.presentation.units)
+        shown = self.presentation.rules, self.presentation.units
+        return digest(__version__, listed, list(map(stamp, files)), *shown, self.passed.stamp)
+
+    def stored(self, detections: Detections | None = None) -> StoredPhoto:
+        return StoredPhoto.read(self.folder, self.photo, self.presentation, self.passed, detections)
+
+    def lacks_keypoints(self) -> bool:
+        return self.presentation.join and not self.folder.keyed(self.photo.key, KEYPOINTS).exists()
 
     def side_files(self) -> str:
         """Changes with a world file or the like, which is no part of the photo's key."""
@@ -102,6 +110,8 @@ class Job:
             return None
         if (order and shown.side_files != self.side_files()) or IN_USE in shown.pictures.values():
             return None
+        if self.lacks_keypoints() and (self.path or self.folder.keyed(self.photo.key, OVERVIEW).exists()):
+            return None
         could_be_better = any(each.endswith((ROUGH, STALE)) for each in shown.pictures.values()) and self.path
         complete = all(self.folder.named(self.photo.name, kind).exists() for kind in (RESULT, *shown.pictures))
         return shown.entry if complete and not could_be_better else None
@@ -111,38 +121,27 @@ class Job:
         if (shown := self.shown()).entry and shown.inputs == self.inputs():
             return shown.entry
         try:
-            stored = StoredPhoto.read(self.folder, self.photo, self.presentation)
+            stored = self.stored()
         except CrackgaugeError as error:
             return self.failed(error)
         return Entry.of(self.photo.name, stored.reported, self.presentation.units, stored.remarks())
 
     def run(self) -> Entry:
         """Whatever one photo does, the others are finished."""
-        with ExitStack() as stack:
-            opened, detections, trouble = cache(lambda: self._open(stack)), None, None
+        with Pixels(self.folder, self.photo) as pixels:
+            detections, trouble = None, None
             try:
-                detections = self._inspect(self.order, opened) if self.order else None
+                detections = self._inspect(self.order, pixels.opened) if self.order else None
             except Exception as error:
                 trouble = error
             try:
-                entry = self._show(detections, opened)
+                entry = self._show(detections, pixels)
             except Exception as error:
                 return self.failed(trouble or error)
         return entry.despite(_one_line(trouble)) if trouble else entry
 
     def failed(self, error: BaseException) -> Entry:
         return Entry(name=self.photo.name, element=self.photo.element, message=_one_line(error), failed=True)
-
-    def _open(self, stack: ExitStack) -> Picture:
-        if not (path := self.path):
-            raise PhotoError("its file is not at hand")
-        photo = stack.enter_context(open_photo(path))
-        if key_of(photo.sha256 or "") not in self.photo.keys:
-            known = self.folder.detections(self.photo)
-            if not (known and known.photo.shows(photo.sha256, photo.content)):
-                raise PhotoError("its file has changed")
-        photo.recall_overview(self.folder.keyed(self.photo.key, OVERVIEW))
-        return photo
 
     def _inspect(self, order: Order | PhotoError, opened: Callable[[], Picture]) -> Detections:
         if isinstance(order, PhotoError):
@@ -172,14 +171,17 @@ class Job:
             write_stored(self.folder.keyed(self.photo.key, DETECTIONS), earlier)
         return earlier, new
 
-    def _show(self, detections: Detections | None, opened: Callable[[], Picture]) -> Entry:
+    def _show(self, detections: Detections | None, pixels: Pixels) -> Entry:
         folder, name, inputs, before = self.folder, self.photo.name, self.inputs(), self.shown()
-        stored = StoredPhoto.read(folder, self.photo, self.presentation, detections)
+        stored = self.stored(detections)
         if not folder.has_result(self.photo.key):
             write_stored(folder.keyed(self.photo.key, DETECTIONS), stored.detections)
         # If the run is killed while it draws, no picture may pass for the one that it replaced.
         folder.keyed(self.photo.key, SHOWN).unlink(missing_ok=True)
-        pictures = Pictures(folder, stored, self.presentation.units, opened).update(before.pictures)
+        pictures = Pictures(folder, stored, self.presentation.units, pixels).update(before.pictures)
+        if self.lacks_keypoints():
+            with suppress(PhotoError):  # it cannot be joined until its file is at hand
+                write_file(folder.keyed(self.photo.key, KEYPOINTS), pixels.keypoints().to_bytes())
         text = stored.plain.model_dump_json(exclude={"review"}).encode()
         if (result := digest(text)) != before.result or not folder.named(name, RESULT).exists():
             write_file(folder.named(name, RESULT), text)

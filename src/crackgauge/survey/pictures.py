@@ -1,17 +1,12 @@
 """A photo's pictures in the survey folder. Each has a stamp of what it shows, and is drawn only when that changes."""
 
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 
-from crackgauge.errors import FileInUseError, PhotoError
-from crackgauge.photo.picture import Picture
-from crackgauge.photo.read import read_photo
-from crackgauge.photo.tiling import Window
+from crackgauge.errors import FileInUseError
 from crackgauge.render.close_ups import CLOSE_UP_CRACKS, draw_close_ups
 from crackgauge.render.colours import WidthColours
 from crackgauge.render.marking import draw_marking
@@ -21,6 +16,7 @@ from crackgauge.sizes.display import Display, Units
 from crackgauge.storage.files import digest, remove_file, write_file
 from crackgauge.summary.entries import CLOSE_UPS, MARKING, MASK, OVERLAY, PICTURES, PREVIEW, TILED_MASK
 from crackgauge.survey.folder import OVERVIEW, SurveyFolder
+from crackgauge.survey.pixels import Pixels
 from crackgauge.survey.stored_photo import StoredPhoto
 
 ROUGH, STALE = " rough", "stale"
@@ -55,8 +51,7 @@ class Pictures:
     folder: SurveyFolder
     stored: StoredPhoto
     units: Units
-    open_photo: Callable[[], Picture]
-    """Raises a `PhotoError` where the file is not at hand."""
+    pixels: Pixels
 
     def update(self, drawn: Mapping[str, str]) -> dict[str, str]:
         """From the stamps of the pictures that there are, to those of the pictures that there are afterwards."""
@@ -66,9 +61,9 @@ class Pictures:
                 stamps[kind] = self._renew(kind, wanted.get(kind), drawn.get(kind))
             except FileInUseError:
                 stamps[kind] = IN_USE
-        if not (path := self.folder.keyed(self.stored.listed.key, OVERVIEW)).exists() and self._photo:
-            overview = self._photo.overview
-            write_file(path, encode_jpeg(overview if self._photo.is_mosaic else preview_of(overview), quality=90))
+        if not (path := self.folder.keyed(self.stored.listed.key, OVERVIEW)).exists() and self.pixels.photo:
+            overview = self.pixels.photo.overview
+            write_file(path, encode_jpeg(overview if self.pixels.photo.is_mosaic else preview_of(overview), quality=90))
         return {kind: each for kind, each in stamps.items() if each}
 
     def _renew(self, kind: str, wanted: str | None, had: str | None) -> str | None:
@@ -76,31 +71,17 @@ class Pictures:
         if wanted is None:
             remove_file(path)
             return None
-        if path.exists() and (had == wanted or (had == wanted + ROUGH and not self._photo)):
+        if path.exists() and (had == wanted or (had == wanted + ROUGH and not self.pixels.photo)):
             return had
-        if kind in (MASK, TILED_MASK) or self._photo or (self._overview is not None and kind != MARKING):
+        if kind in (MASK, TILED_MASK) or self.pixels.photo or (self.pixels.overview is not None and kind != MARKING):
             self._draw(kind)
-            return wanted + ROUGH * (kind not in (MASK, TILED_MASK) and not self._photo)
+            return wanted + ROUGH * (kind not in (MASK, TILED_MASK) and not self.pixels.photo)
         return STALE if path.exists() else None
 
     @cached_property
-    def _photo(self) -> Picture | None:
-        with suppress(PhotoError):
-            return self.open_photo()
-        return None
-
-    @cached_property
-    def _overview(self) -> np.ndarray | None:
-        if self._photo:
-            return self._photo.overview
-        with suppress(PhotoError):
-            return read_photo(self.folder.keyed(self.stored.listed.key, OVERVIEW)).pixels
-        return None
-
-    @cached_property
     def _overlay(self) -> np.ndarray:
-        assert self._overview is not None
-        return draw_overlay(self._overview, self.stored.reported, self.units, standard=self.stored.rules.standard)
+        assert self.pixels.overview is not None
+        return draw_overlay(self.pixels.overview, self.stored.reported, self.units, standard=self.stored.rules.standard)
 
     @cached_property
     def _overlay_file(self) -> bytes:
@@ -113,21 +94,11 @@ class Pictures:
         elif kind == MASK:
             write_file(path, encode_png(draw_mask(result)))
         elif kind == CLOSE_UPS:
-            write_file(path, encode_jpeg(draw_close_ups(self._window, self.stored.reported)))
+            write_file(path, encode_jpeg(draw_close_ups(self.pixels.window, self.stored.reported)))
         elif kind == MARKING:
-            pixels = self.open_photo().whole().pixels
+            pixels = self.pixels.opened().whole().pixels
             write_file(path, encode_jpeg(draw_marking(pixels, result, self.stored.detections.cracked_tiles)))
         elif kind == PREVIEW and max(self._overlay.shape) > PREVIEW_SIDE:
             write_file(path, encode_jpeg(preview_of(self._overlay)))
         else:
             write_file(path, self._overlay_file)
-
-    def _window(self, window: Window) -> np.ndarray:
-        if self._photo:
-            return self._photo.window(window).pixels
-        assert self._overview is not None
-        (rows, columns), zoom = window, self._overview.shape[1] / self.stored.result.photo.width
-        to_overview = zoom * np.array([[1, 0, columns.start + 0.5], [0, 1, rows.start + 0.5]]) - (0, 0, 0.5)
-        size = columns.stop - columns.start, rows.stop - rows.start
-        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(self._overview, to_overview, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)

@@ -13,6 +13,7 @@ from crackgauge.detect.detector import DetectorChoice
 from crackgauge.errors import UsageError
 from crackgauge.sizes.standard import STANDARDS, Standard, read_standard
 from crackgauge.summary.entries import Presentation, ReportOptions, natural_order
+from crackgauge.surfaces.layout import Matrix
 
 
 def _inside(name: str) -> str:
@@ -45,6 +46,17 @@ def paths_of(places: Iterable[str], survey: Path) -> list[Path]:
     return [Path(os.path.normpath(survey / os.fsdecode(unquote_to_bytes(place)))) for place in places]
 
 
+class VideoFrame(BaseModel):
+    video: str = ""
+    """The video's name in the survey."""
+    video_key: Key
+    index: int
+    """Among the frames that were chosen."""
+    time_s: float
+    from_last: Matrix | None
+    """The camera's motion since the one before, if it could be followed."""
+
+
 class ListedPhoto(BaseModel):
     key: Key
     """From the first file in which it was seen. Its detections are stored under this, whatever its name."""
@@ -61,6 +73,7 @@ class ListedPhoto(BaseModel):
     marking: bool = False
     failure: str = ""
     """Why it has no result."""
+    frame: VideoFrame | None = None
 
     @property
     def keys(self) -> list[str]:
@@ -92,6 +105,11 @@ class Record(BaseModel):
                 if spelling == photo.name or (photo.failure and spelling in photo.copies):
                     return photo
         raise UsageError(f"the survey has no photo named {name}; photos.csv lists the names")
+
+    def all_named(self, name: str) -> list[ListedPhoto]:
+        """The frames of a video, or else one photo."""
+        spellings = name, name.replace("\\", "/")
+        return [photo for photo in self.photos if photo.frame and photo.frame.video in spellings] or [self.named(name)]
 
     def remove(self, keys: Collection[str]) -> None:
         self.removed += [photo.model_copy(update={"places": []}) for photo in self.photos if photo.key in keys]

@@ -2,14 +2,24 @@
 
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 from pydantic import ValidationError
 
-from crackgauge.corrections.apply import applied, corrected
-from crackgauge.corrections.edits import Corrections, Edit, fingerprint
+from crackgauge.corrections.apply import corrected
+from crackgauge.corrections.edits import (
+    Corrections,
+    Draw,
+    Edit,
+    IgnoreWidth,
+    Join,
+    Reject,
+    SetScale,
+    Split,
+    fingerprint,
+)
 from crackgauge.errors import PhotoError, UsageError
 from crackgauge.gauge.detections import Detections
 from crackgauge.results import Inspection
@@ -19,8 +29,12 @@ from crackgauge.sizes.inspection import TOO_FAR
 from crackgauge.sizes.rules import Rules
 from crackgauge.storage.files import digest, unused_name
 from crackgauge.storage.json_files import write_stored
+from crackgauge.surfaces.passing import numbered_among, with_passed
 from crackgauge.survey.folder import SurveyFolder
+from crackgauge.survey.neighbours import FromNeighbours
 from crackgauge.survey.record import ListedPhoto
+
+_COUNTED = {"rejected": Reject, "drawn": Draw, "reshaped": Split | Join, "widths_set_aside": IgnoreWidth}
 
 
 @dataclass(frozen=True)
@@ -29,20 +43,38 @@ class StoredPhoto:
     detections: Detections
     scale: PhotoScale
     corrections: Corrections
+    """Its own."""
     rules: Rules
+    passed: FromNeighbours = field(default_factory=FromNeighbours)
 
     @classmethod
     def read(
-        cls, folder: SurveyFolder, listed: ListedPhoto, rules: Rules, detections: Detections | None = None
+        cls,
+        folder: SurveyFolder,
+        listed: ListedPhoto,
+        rules: Rules,
+        passed: FromNeighbours,
+        detections: Detections | None = None,
     ) -> Self:
         if not (detections := detections or folder.detections(listed)):
             raise PhotoError(listed.failure or "it has no result yet; inspect it again")
-        return cls(listed, detections, folder.scale(listed), folder.corrections(listed), rules)
+        return cls(listed, detections, folder.scale(listed), folder.corrections(listed), rules, passed)
 
     @property
     def edits(self) -> list[Edit]:
-        """Those that apply."""
+        """Those of its own that apply."""
         return self.corrections.edits if self.corrections.fit(self.detections.photo) else []
+
+    @cached_property
+    def in_force(self) -> Corrections:
+        """With the edits of other views of the surface, and without a scale that those contradict."""
+        edits = [edit for edit in self.edits if not (self.passed.loan and isinstance(edit, SetScale))]
+        own = (
+            self.corrections.model_copy(update={"edits": edits})
+            if self.edits == self.corrections.edits
+            else Corrections()
+        )
+        return with_passed(self.detections, own, self.passed.edits)
 
     @cached_property
     def plain(self) -> Inspection:
@@ -52,7 +84,12 @@ class StoredPhoto:
     @cached_property
     def result(self) -> Inspection:
         """With the corrections."""
-        return self._finished(self.corrections) if self.edits else self.plain
+        if not self.in_force.edits:
+            return self.plain
+        result = self._finished(self.in_force)
+        # An edit is counted in the photo in which it was made.
+        counts = {name: sum(isinstance(edit, kind) for edit in self.edits) for name, kind in _COUNTED.items()}
+        return result.model_copy(update={"review": result.review.model_copy(update=counts)})
 
     @cached_property
     def reported(self) -> Inspection:
@@ -62,18 +99,28 @@ class StoredPhoto:
     def _finished(self, corrections: Corrections) -> Inspection:
         photo = self.detections.photo.model_copy(update={"path": self.listed.name, "element": self.listed.element})
         detections = self.detections.model_copy(update={"photo": photo})
-        return assessed(corrected(detections, self.scale, corrections), self.rules)
+        scale = self.scale.model_copy(update={"scale": loan.scale}) if (loan := self.passed.loan) else self.scale
+        return assessed(corrected(detections, scale, corrections), self.rules)
 
     @cached_property
     def version(self) -> str:
         """Changes with anything that a person who corrects the photo would see."""
-        return digest(self.corrections.revision, fingerprint(self.detections), self.scale.scale)
+        return digest(self.corrections.revision, fingerprint(self.detections), self.scale.scale, self.passed.stamp)
 
     def remarks(self) -> list[str]:
         far = sum(candidate.reason == TOO_FAR for candidate in self.result.set_aside)
+        loan, others = self.passed.loan, list(dict.fromkeys(each.photo for each in self.passed.edits))
         remarks = [
+            loan
+            and loan.own_ratio
+            and f"its own scale is not used, since it contradicts the photos that it overlaps: it would make the"
+            f" same cracks {loan.own_ratio:.2g} times as large as {self.passed.lender} does",
+            others and f"corrections made in {', '.join(others)} hold here too",
             self.result.unscaled_reason,
-            self.scale.scale and self.scale.reason and f"{self.scale.reason}, so it keeps its earlier scale",
+            not loan
+            and self.scale.scale
+            and self.scale.reason
+            and f"{self.scale.reason}, so it keeps its earlier scale",
             far and f"cracks that lie wholly or partly {TOO_FAR} are not measured there: {far}",
             self.edits != self.corrections.edits
             and "its corrections were made on another picture, and are not applied",
@@ -90,8 +137,9 @@ class StoredPhoto:
             revision=old.revision + 1,
             last_number=old.last_number,
             edits=change(self.edits),
+            passed_numbers=old.passed_numbers,
         )
-        changed = replace(self, corrections=applied(self.detections, new)[1])
+        changed = replace(self, corrections=numbered_among(self.detections, new, self.passed.edits))
         try:
             changed.remarks()
         except (ValidationError, ArithmeticError) as error:

@@ -7,7 +7,8 @@ from crackgauge.sizes.rules import Rules
 from crackgauge.storage.files import sha256_of
 from crackgauge.storage.json_files import write_stored
 from crackgauge.summary.entries import Entry
-from crackgauge.survey.folder import DETECTIONS, OVERVIEW, SCALE, SHOWN, SurveyFolder
+from crackgauge.survey.folder import DETECTIONS, SCALE, SurveyFolder
+from crackgauge.survey.neighbours import FromNeighbours
 from crackgauge.survey.record import ListedPhoto, Record, key_of
 from crackgauge.survey.stored_photo import StoredPhoto
 
@@ -26,14 +27,13 @@ def merge_twins(folder: SurveyFolder, record: Record, entries: Mapping[str, Entr
     if merged:
         record.photos = [photo for photo in before if photo.key not in merged]
         folder.write_record(record, before)
-        for path in (folder.keyed(key, kind) for key in merged for kind in (OVERVIEW, SHOWN)):
-            path.unlink(missing_ok=True)
+        folder.forget_pixels(merged)
     return bool(merged)
 
 
 def _fold(folder: SurveyFolder, first: ListedPhoto, twin: ListedPhoto) -> None:
     with folder.editing():
-        kept, other = (StoredPhoto.read(folder, each, Rules()) for each in (first, twin))
+        kept, other = (StoredPhoto.read(folder, each, Rules(), FromNeighbours()) for each in (first, twin))
         known = {edit.id for edit in kept.edits}
         if more := [edit.model_copy(update={"numbers": []}) for edit in other.edits if edit.id not in known]:
             kept.corrected_by(lambda edits: edits + more).store_corrections(folder, kept)

@@ -2,26 +2,29 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from crackgauge.detect.detector import DetectorChoice
 from crackgauge.errors import CrackgaugeError, PhotoError
 from crackgauge.gauge import Gauge
-from crackgauge.results import Inspection
 from crackgauge.scale.sources import Georeferenced, PixelSize, ScaleSource
 from crackgauge.storage.files import digest
-from crackgauge.summary.entries import Contents, Entry, natural_order
+from crackgauge.summary.entries import Contents, Entry, SurfaceEntry
+from crackgauge.survey.contents import contents_of
 from crackgauge.survey.find import FoundPhoto, MaskFolder, require_one_camera
-from crackgauge.survey.folder import OVERVIEW, SHOWN, SurveyFolder
+from crackgauge.survey.folder import KEYPOINTS, SurveyFolder
 from crackgauge.survey.formats import ALWAYS, FOLDERS, write_output
 from crackgauge.survey.identity import admit, keys_of
 from crackgauge.survey.job import Job, Order
+from crackgauge.survey.joins import Joins
+from crackgauge.survey.neighbours import FromNeighbours, Neighbours, Surface, passed_by_key
 from crackgauge.survey.outputs import Outputs
 from crackgauge.survey.processes import process_pool
 from crackgauge.survey.record import ListedPhoto, Record
-from crackgauge.survey.stored_photo import StoredPhoto
+from crackgauge.survey.surface_job import SurfaceJob, remove_old_maps
 from crackgauge.survey.twins import merge_twins
+from crackgauge.survey.videos import forget_frames, with_frames
 from crackgauge.survey.workers import Local, Workers
 
 _MANY_PHOTOS = 100  # from here on, exports are worth a process each
@@ -50,9 +53,11 @@ class Inspecting:
             require_one_camera({photo.name: photo.path for photo in self.photos})
 
     def order(self, photo: FoundPhoto) -> Order | PhotoError:
+        if photo.failure:
+            return PhotoError(photo.failure)
         source = self.scales
         if isinstance(source, Mapping):
-            source = source.get(photo.name) or Georeferenced("the scales table gives it no scale")
+            source = source.get(photo.given_name) or Georeferenced("the scales table gives it no scale")
         try:
             return Order(
                 self.finder.mask_of(photo) if isinstance(self.finder, MaskFolder) else self.finder, source, self.gauge
@@ -95,18 +100,30 @@ class Update:
         self.folder.sweep()
         marked = outputs.mark_all()
         self._remove(removing)
-        keys = keys_of(inspecting.photos) if inspecting else {}
+        if inspecting:
+            inspecting = replace(inspecting, photos=with_frames(self.folder, inspecting.photos, self.notes))
+        keys, neighbours = keys_of(inspecting.photos) if inspecting else {}, Neighbours(self.folder)
         while True:
             orders = self._admit(inspecting, keys) if inspecting else {}
-            entries = self._entries(orders)
+            jobs = self._jobs(orders, neighbours.surfaces(self.record))
+            entries = self._entries(jobs)
             if not merge_twins(self.folder, self.record, entries):
                 break
-        rows = {photo.key: rows_of(photo, entries[photo.name]) for photo in self.record.photos}
-        concerned = _in_order([row for key in (orders if inspecting or removing else rows) for row in rows[key]])
-        reader = _Reader(self.folder, self.record, {photo.name: photo for photo in self.record.photos})
-        listed = _in_order([row for own in rows.values() for row in own])
-        contents = Contents(listed, self.record.presentation, self.folder.root, reader.whole_result, reader.photo_file)
-        state = digest(contents.presentation, [digest(entry.model_dump_json()) for entry in listed])
+        self._join()
+        # What a photo gets from its neighbours is known only now.
+        surfaces = neighbours.surfaces(self.record)
+        before, jobs = jobs, self._jobs(orders, surfaces)
+        entries |= self._entries(
+            [new for new, old in zip(jobs, before, strict=True) if new.passed.stamp != old.passed.stamp]
+        )
+        photos = [(replace(job, order=None), entries[job.photo.name]) for job in jobs]
+        contents = contents_of(self.folder, self.record.presentation, photos, self._maps(surfaces))
+        asked = {name for job in jobs if job.order for name in (job.photo.name, *job.photo.copies)}
+        concerned = [entry for entry in contents.entries if entry.name in asked or not (inspecting or removing)]
+        state = digest(
+            contents.presentation,
+            [digest(entry.model_dump_json()) for entry in (*contents.entries, *contents.surfaces)],
+        )
         renewed = [name for name in outputs.stale(state) if name not in FOLDERS]
         written, unwritten = _write(outputs, contents, list(dict.fromkeys([*ALWAYS, *formats, *renewed])), state)
         stale = {name: unwritten.get(name, "The survey has changed") + "." for name in outputs.stale(state)}
@@ -118,8 +135,8 @@ class Update:
         before, keys = self.record.photos, {photo.key for photo in photos}
         self.record.remove(keys)
         self.folder.write_record(self.record, before)
-        for path in (self.folder.keyed(key, kind) for key in keys for kind in (OVERVIEW, SHOWN)):
-            path.unlink(missing_ok=True)
+        self.folder.forget_pixels(keys)
+        forget_frames(self.folder, photos, self.record.photos)
 
     def _admit(self, inspecting: Inspecting, keys: Mapping[Path, str]) -> dict[str, Order | PhotoError]:
         before = [photo.model_copy() for photo in self.record.photos]
@@ -127,55 +144,52 @@ class Update:
         for photo in self.record.photos:
             if photo.key in files:
                 photo.marking, photo.failure = inspecting.marking, ""
-                if element := inspecting.elements.get(files[photo.key].name):
+                if element := inspecting.elements.get(files[photo.key].given_name):
                     photo.element, photo.element_is_given = element, True
         if isinstance(inspecting.finder, DetectorChoice):
             self.record.detector = inspecting.finder
         self.folder.write_record(self.record, before)
         return {key: inspecting.order(file) for key, file in files.items()}
 
-    def _entries(self, orders: Mapping[str, Order | PhotoError]) -> dict[str, Entry]:
+    def _jobs(self, orders: Mapping[str, Order | PhotoError], surfaces: Sequence[Surface]) -> list[Job]:
+        passed, shown = passed_by_key(surfaces), self.record.presentation
+        return [
+            Job(self.folder, photo, shown, orders.get(photo.key), passed.get(photo.key, FromNeighbours()))
+            for photo in self.record.photos
+        ]
+
+    def _join(self) -> None:
+        if self.record.presentation.join:
+            photos = (photo for photo in self.record.photos if self.folder.has_result(photo.key))
+            usable = {photo.key for photo in photos if self.folder.keyed(photo.key, KEYPOINTS).exists()}
+            Joins.read(self.folder).renew(self.folder, self.record, usable)
+
+    def _maps(self, surfaces: Sequence[Surface]) -> list[tuple[SurfaceJob, SurfaceEntry]]:
+        jobs = [SurfaceJob(self.folder, surface, self.record.presentation) for surface in surfaces]
+        remove_old_maps(self.folder, jobs)
+        with ThreadPoolExecutor(Local().count) as pool:
+            # Each on a copy, so that what it derives is let go when it is done.
+            return list(zip(jobs, pool.map(lambda job: replace(job).run(), jobs), strict=True))
+
+    def _entries(self, jobs: Sequence[Job]) -> dict[str, Entry]:
         """By name. Also notes in the record why a photo has no result."""
         record, entries, due = self.record, dict[str, Entry](), []
-        for photo in record.photos:
-            job = Job(self.folder, photo, record.presentation, orders.get(photo.key))
+        for job in jobs:
             if entry := job.done_already():
-                entries[photo.name] = entry
-            elif job.order or self.folder.has_result(photo.key):
+                entries[job.photo.name] = entry
+            elif job.order or self.folder.has_result(job.photo.key):
                 due.append(job)
             else:
-                entries[photo.name] = job.run()
+                entries[job.photo.name] = job.run()
         for done, entry in enumerate(self.workers.run(due), 1):
             entries[entry.name] = entry
             self.progress(done, len(due))
-        failed = [photo for photo in record.photos if photo.key in orders and not entries[photo.name].result]
+        failed = [job.photo for job in jobs if job.order and not entries[job.photo.name].result]
         for photo in failed:
             photo.failure = "" if self.folder.has_result(photo.key) else entries[photo.name].message
         if failed:
             self.folder.write_record(record)
         return entries
-
-
-def rows_of(photo: ListedPhoto, entry: Entry) -> list[Entry]:
-    """Two files that cannot be read may be the ruins of different photos, however alike they are."""
-    return [entry, *(entry.model_copy(update={"name": name}) for name in photo.copies if not entry.result)]
-
-
-def _in_order(entries: list[Entry]) -> list[Entry]:
-    return sorted(entries, key=lambda entry: natural_order(entry.name))
-
-
-@dataclass(frozen=True)
-class _Reader:
-    folder: SurveyFolder
-    record: Record
-    photos: Mapping[str, ListedPhoto]
-
-    def whole_result(self, name: str) -> Inspection:
-        return StoredPhoto.read(self.folder, self.photos[name], self.record.presentation).result
-
-    def photo_file(self, name: str) -> Path | None:
-        return self.photos[name].file(self.folder.root)
 
 
 def _write(

@@ -1,0 +1,36 @@
+"""The last guard against look-alikes. Panels from one mould share even their grain, but not their cracks."""
+
+import cv2
+import numpy as np
+
+from crackgauge.scale.mapping import to_surface
+from crackgauge.surfaces.geometry import margins, zoom_at
+from crackgauge.surfaces.texture import SmallCopy
+
+PLAIN = 0.15
+"""A crack is plain to see where it is this share darker than the surface around it, at the coarser resolution."""
+FADED = 0.3
+"""It is not there if the other photo shows less than this share of that darkness. Light changes it by less."""
+MOSTLY, FEWEST_POINTS = 0.6, 40
+_AROUND, _SLACK = 25, 7  # pixels of the small copies
+
+
+def cracks_vanish(points: np.ndarray, first: SmallCopy, second: SmallCopy, homography: np.ndarray) -> bool:
+    """Whether the second photo shows bare surface at most of these points of the first one's cracks."""
+    points = points[margins(homography, points, second.photo_shape) > 0]
+    if len(points) < FEWEST_POINTS:
+        return False
+    finer = np.median(zoom_at(second.from_photo @ homography, points) / zoom_at(first.from_photo, points))
+    ours, theirs = (
+        _darkness(first.shrunk(finer), points),
+        _darkness(second.shrunk(1 / finer), to_surface(homography, points)),
+    )
+    plain = ours > PLAIN
+    return bool(plain.sum() >= FEWEST_POINTS and np.mean(theirs[plain] < FADED * ours[plain]) > MOSTLY)
+
+
+def _darkness(copy: SmallCopy, points: np.ndarray) -> np.ndarray:
+    """The greatest near each point, as a share of the grey level around it."""
+    darkest, around = cv2.erode(copy.grey, np.ones((_SLACK, _SLACK), np.uint8)), cv2.medianBlur(copy.grey, _AROUND)
+    x, y = np.rint(to_surface(copy.from_photo, points)).clip(0, np.array(copy.grey.shape[::-1]) - 1).astype(int).T
+    return 1 - darkest[y, x] / around[y, x].clip(min=1)
