@@ -128,6 +128,8 @@ def test_a_reading_finds_the_crack_that_runs_at_its_place():
     on, off = corrected(both, *notes).review.site_notes
     assert (on.crack, on.reading_mm, on.width) == (2, 0.5, pytest.approx(0.6, rel=0.1))
     assert (off.crack, off.width, off.text) == (None, None, "spall")
+    (aside,) = corrected(both, notes[0], ignoring_width(both.cracks[1], (100, 200))).review.site_notes
+    assert (aside.crack, aside.width) == (2, None)
 
 
 def test_a_scale_from_another_photo_outdates_a_review():

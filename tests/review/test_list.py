@@ -128,10 +128,8 @@ def test_on_a_tablet_all_is_in_sight_and_works_by_touch(survey, address, new_tab
         record.named(A).element = record.named(A).name = long
     tab = new_tab(address, viewport={"width": size[0], "height": size[1]}, has_touch=True, is_mobile=True).shows(long)
     assert tab.evaluate("[document.documentElement.scrollWidth, document.documentElement.scrollHeight]") == [*size]
-    assert (
-        tab.locator("#photos").bounding_box()["height"] > 5 * 48
-        and tab.locator("#viewer").bounding_box()["height"] > 400
-    )
+    listing, viewer = (tab.locator(part).bounding_box() for part in ("#photos", "#viewer"))
+    assert listing["height"] >= 5 * 48 and min(viewer["width"], viewer["height"]) > 440
     tab.button("Draw crack").tap()
     for x in (110, 690):
         tab.touchscreen.tap(*tab.on_screen(x, 352))

@@ -1,5 +1,6 @@
 """A photo's detections with a person's edits applied."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -104,16 +105,18 @@ def _review(detections: Detections, edits: Sequence[Edit], result: Inspection) -
         excluded=[edit.polygon for edit in edits if isinstance(edit, Exclude)],
         scale_by_hand=scale_by_hand(edits) is not None,
         notes=[edit.text for edit in edits if isinstance(edit, Note)],
-        site_notes=[_site_note(edit, result) for edit in edits if isinstance(edit, NoteAt)],
+        site_notes=[_site_note(edit, result, edits) for edit in edits if isinstance(edit, NoteAt)],
     )
 
 
-def _site_note(note: NoteAt, result: Inspection) -> SiteNote:
-    """With the crack that runs there now, and its width."""
+def _site_note(note: NoteAt, result: Inspection, edits: Sequence[Edit]) -> SiteNote:
+    """With the crack that runs there now, and its width unless that was set aside."""
     written = SiteNote(at=note.at, text=note.text, reading_mm=note.reading_mm)
     nearest = nearest_width(result.cracks, result.scale, note.at)
     if not nearest or nearest.gap_px > BESIDE:
         return written
     place = tuple(nearest.beside[len(nearest.beside) // 2].tolist())
     crack = next(crack for crack in result.cracks if any(place in segment.points for segment in crack.segments))
+    if any(math.dist(edit.at, place) <= edit.radius for edit in edits if isinstance(edit, IgnoreWidth)):
+        return written.model_copy(update={"crack": crack.id})
     return written.model_copy(update={"crack": crack.id, "width": nearest.width, "width_interval": nearest.interval})

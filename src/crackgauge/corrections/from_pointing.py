@@ -26,9 +26,8 @@ LEAST_SEEN = 1 / 3
 """Of a line that continues no crack. Less is what pores and grain give by chance."""
 END_STRETCH = 60
 """Pixels of a crack, from where a line meets it, that tell its width there. Its very tip tapers."""
-BULGE, SHORTEST_BULGE, LONGEST_BULGE = 1.15, Linear(8, 1), Linear(40, 5)
-"""A width that is set aside reaches to where the crack is at most this much over its usual width, within these limits
-of the width itself."""
+BULGE_FLANK, LONGEST_BULGE = Linear(8, 1), Linear(40, 5)
+"""Of a width that is set aside: how far beyond the bulge's half height that reaches, and how far at most."""
 
 
 class NoCrackShowsError(UsageError):
@@ -118,9 +117,9 @@ def ignoring_width(crack: Crack, near: Point) -> IgnoreWidth:
     index = whole.tree.query(near)[1]
     place, width = whole.points[index], whole.widths[index]
     away = distances(whole.points, place)
-    wide = np.sort(np.append(away[whole.widths > BULGE * np.median(whole.widths)], 0))
-    bulge = wide[np.argmax(np.diff(wide, append=np.inf) > SHORTEST_BULGE.pixels)]
-    radius = float(np.clip(bulge + 1, SHORTEST_BULGE.of(width), LONGEST_BULGE.of(width)))
+    swollen = np.sort(np.append(away[whole.widths > (width + np.median(whole.widths)) / 2], 0))
+    bulge = swollen[np.argmax(np.diff(swollen, append=np.inf) > BULGE_FLANK.pixels)]  # up to the first gap
+    radius = float(min(bulge + BULGE_FLANK.of(width), LONGEST_BULGE.of(width)))
     if away.max() <= radius:
         raise UsageError("this crack is too short to have a width elsewhere; reject it, if it is no crack")
     return IgnoreWidth(at=place.tolist(), radius=round(radius, 1), about=[crack.id])

@@ -87,7 +87,7 @@ def narrowed(crack: PixelCrack, place: Point, radius: float) -> PixelCrack:
     if index_at(crack, place) is None or not (outside := distances(crack.points, place) > radius).any():
         return crack
     beyond = distances(crack.points[outside], place)
-    limit = round(tuning.UNREAD * float(np.median(crack.widths[outside][beyond < beyond.min() + radius])), 3)
+    limit = round(tuning.UNREAD * float(crack.widths[outside][beyond < beyond.min() + BESIDE].max()), 3)
 
     def capped(segment: PixelSegment) -> PixelSegment:
         inside = distances(segment.points, place) <= radius

@@ -40,7 +40,7 @@ def row(name: str, result: Inspection) -> View:
         "cracks": len(result.cracks),
         "max_width": result.totals.max_width,
         "unit": result.unit,
-        "grade": grade.rank if grade else None,
+        "grade": grade.model_dump(exclude={"standard"}) if grade else None,
         "quality": photo.quality,
         "reviewed": result.review.reviewed,
         "scaled": result.scale is not None,
@@ -109,7 +109,7 @@ def spot(picture: Picture, result: Inspection, crack: Crack, near: Point, units:
         "edges": found.edges.tolist(),
         "width": found.width,
         "interval": found.interval,
-        "plot": width_plot(width_along(crack, result.scale), Display.of(result.unit, units)),
+        "plot": width_plot(width_along(crack, result.scale), Display.of(result.unit, units), "its main line"),
         "profile": profile_plot(*found.profile(picture.grey), found.width_px),
     }
 

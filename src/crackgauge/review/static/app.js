@@ -4,9 +4,10 @@ import { addDropped } from "./actions/adding.js";
 import { guardAgainstSlips } from "./actions/guards.js";
 import { listenToKeys } from "./actions/keys.js";
 import { keepInStep } from "./actions/sync.js";
+import { AddButtons, Progress } from "./parts/adding.js";
 import { Empty } from "./parts/common.js";
 import { Dialogs } from "./parts/dialogs.js";
-import { AddButtons, Header } from "./parts/header.js";
+import { Header } from "./parts/header.js";
 import { Notices, Offline } from "./parts/notices.js";
 import { Panel } from "./parts/panel.js";
 import { PhotoList } from "./parts/photo-list.js";
@@ -34,12 +35,12 @@ function App() {
 }
 
 function Welcome() {
-  if (state.copying || state.inspecting) return html`<div class="screen"><${Empty} title="Getting the photos ready…" /></div>`;
   return html`
     <div class="screen">
       <${Empty} title="Drop photos here">
         <p>Or whole folders: each folder becomes an element of the report. The photos stay on this computer.</p>
         <div class="buttons"><${AddButtons} /></div>
+        <${Progress} />
       <//>
     </div>`;
 }

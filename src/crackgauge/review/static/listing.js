@@ -1,6 +1,6 @@
 // Which photos the list shows, and in what order.
 
-const byName = new Intl.Collator(undefined, { numeric: true }).compare;
+export const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 
 function byUrgency(one, other) {
   const differing = one.urgency.findIndex((value, index) => value !== other.urgency[index]);
@@ -40,7 +40,7 @@ export function matching({ search, show, element, grade }) {
   return row =>
     SHOWN[show].test(row) &&
     (element === null || row.element === element) &&
-    (grade === null || row.grade === grade) &&
+    (grade === null || row.grade?.rank === grade) &&
     words.every(word => folded(row.name).includes(word));
 }
 

@@ -1,6 +1,7 @@
 // Copying dropped or chosen files into the survey. Each is { name, file }, and its name holds its folders.
 
 import { counted } from "../format.js";
+import { byName } from "../listing.js";
 import { post, put } from "../server.js";
 import { state, update } from "../store.js";
 import { caution, complain } from "./notices.js";
@@ -38,7 +39,7 @@ function count(moreDone, moreInAll) {
 }
 
 async function add(given) {
-  const files = given.filter(each => !isClutter(each.name));
+  const files = given.filter(each => !isClutter(each.name)).sort((one, other) => byName(one.name, other.name));
   if (!files.length) return given.length && caution("There are no photos among these files.");
   if (!state.inspecting && !state.copying) update({ hasBegun: false });
   count(0, files.length);

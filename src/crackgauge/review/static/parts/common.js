@@ -1,11 +1,16 @@
 // Small parts that several others use.
 
-import { sentence } from "../format.js";
 import { Cancelled } from "../actions/sending.js";
+import { sentence } from "../format.js";
+import { state } from "../store.js";
 import { html, useLayoutEffect, useRef, useState } from "../ui.js";
 
-export function Badge({ grade, text }) {
-  return grade && html`<span class="badge" style=${{ background: grade.colour }} title=${grade.meaning}>${text ?? grade.name}</span>`;
+/** A crack's grade. Where its width's interval spans a limit, the short form names the worst that it may be. */
+export function Badge({ grade, isShort }) {
+  if (!grade) return null;
+  const { colour, meaning } = state.survey.grades[grade.rank] ?? {};
+  const text = !isShort ? grade.label : grade.between ? `≤ ${grade.name}` : grade.name;
+  return html`<span class="badge" style=${{ background: colour }} title=${grade.between ? grade.label : meaning}>${text}</span>`;
 }
 
 /** `options` are pairs of any value and its text. It hands the keys back to the page once a choice is made. */
@@ -57,6 +62,12 @@ export function useAttempt() {
     }
   }
   return { attempt, isBusy, error: error && html`<p class="error" role="alert">${error}</p>` };
+}
+
+/** With its folders apart, so that they can give way to the file's name. */
+export function PhotoName({ name }) {
+  const cut = name.lastIndexOf("/") + 1;
+  return html`<span class="folder"><bdi>${name.slice(0, cut)}</bdi></span><span class="file">${name.slice(cut)}</span>`;
 }
 
 export function Facts({ facts }) {

@@ -51,7 +51,7 @@ export function Dialogs() {
 function Question({ text, choices, answer }) {
   const buttons = choices.map((choice, index) => html`<button class=${index ? "" : "main"} value=${choice}>${choice}</button>`);
   return html`
-    <${Dialog} title="Please check" closing="Cancel" buttons=${buttons} onClose=${() => answer(null)} onSubmit=${button => answer(button.value)}>
+    <${Dialog} title="Please check" kind="question" closing="Cancel" buttons=${buttons} onClose=${() => answer(null)} onSubmit=${button => answer(button.value)}>
       <p>${text}</p>
     <//>`;
 }

@@ -57,6 +57,6 @@ export function ExportDialog({ onClose }) {
         ${FORMATS.map(([format, name, use]) => html`
           <button type="button" disabled=${isBusy} onClick=${() => write(format)}><b>${name}</b> ${use}</button>`)}
       </div>
-      ${error || html`<p role="status">${isBusy ? "Writing…" : outcome || "Every export holds your corrections, marked as such."}</p>`}
+      ${error || html`<p role="status">${isBusy && !state.question ? "Writing…" : outcome || "Every export holds your corrections, marked as such."}</p>`}
     <//>`;
 }

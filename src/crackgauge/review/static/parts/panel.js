@@ -7,7 +7,7 @@ import { displayOf, sentence, when } from "../format.js";
 import { elementsOf } from "../listing.js";
 import { state } from "../store.js";
 import { classes, html, useLayoutEffect, useMemo, useRef } from "../ui.js";
-import { Badge } from "./common.js";
+import { Badge, PhotoName } from "./common.js";
 import { summaryOf } from "./photo-list.js";
 import { Selection, isUserInList } from "./selection.js";
 
@@ -27,7 +27,7 @@ export function Panel({ row }) {
   return html`
     <aside key=${row.name} aria-label="This photo">
       <div class="line">
-        <h2 id="name">${row.name}</h2>
+        <h2 id="name"><${PhotoName} name=${row.name} /></h2>
         <button class="plain" title="Take this photo out of the survey" onClick=${() => remove([row.name])}>Remove</button>
       </div>
       <label class="field">Element
@@ -80,7 +80,7 @@ function Cracks({ photo }) {
       <label><input type="checkbox" aria-label="Select crack ${crack.id}" checked=${selected.includes(crack.id)} onChange=${() => toggle(crack.id)} /></label>
       <button data-repeats onClick=${() => goToCrack(crack.id)}>
         <small>${crack.id}</small><b>${show.width(crack.max_width)}</b><small>${show.length(crack.length)}</small>
-        <${Badge} grade=${survey.grades[crack.grade?.rank]} />
+        <${Badge} grade=${crack.grade} isShort />
       </button>
     </li>`;
   return html`

@@ -6,7 +6,8 @@ import { capitalised, counted, displayOf } from "../format.js";
 import { ORDERS, SHOWN, elementsOf, matching, sorted } from "../listing.js";
 import { NO_FILTER, state } from "../store.js";
 import { classes, html, useLayoutEffect, useMemo, useRef, useState } from "../ui.js";
-import { Badge, Choice } from "./common.js";
+import { Progress } from "./adding.js";
+import { Badge, Choice, PhotoName } from "./common.js";
 
 const ROW_HEIGHT = 48; // pixels
 const ROWS_BEYOND_SIGHT = 8;
@@ -29,6 +30,7 @@ export function PhotoList() {
         ${!isFiltered && !isSorted && html`<button class="plain" onClick=${sortAgain}>Sort again</button>`}
       </div>
       <${Rows} listed=${listed} />
+      <${Progress} />
     </nav>`;
 }
 
@@ -45,8 +47,8 @@ function Filters({ listed }) {
     <div class="filters">
       <input id="search" type="search" placeholder="Search by name" aria-label="Search by name" value=${filter.search}
         onInput=${({ target }) => setFilter({ search: target.value })} onKeyDown=${onKeyDown} />
-      ${choice("show", "Show", labelsOf(SHOWN))}
       ${choice("order", "Order", labelsOf(ORDERS))}
+      ${choice("show", "Show", labelsOf(SHOWN))}
       ${choice("element", "Filter by element", [[null, "Any element"], ...elements.map(each => [each, each || "No element"])])}
       ${choice("grade", "Filter by grade", [[null, "Any grade"], ...survey.grades.map(({ name }, rank) => [rank, name])])}
     </div>`;
@@ -75,14 +77,13 @@ function Rows({ listed }) {
 }
 
 function Row({ row }) {
-  const cut = row.name.lastIndexOf("/") + 1;
   const marks = { [row.state]: true, reviewed: row.reviewed === "yes" };
   return html`
     <button class=${classes(marks)} style=${{ height: ROW_HEIGHT }} title=${row.name} data-repeats
       aria-current=${row.name === state.current} onClick=${() => open(row.name)}>
-      <b><span class="folder">${row.name.slice(0, cut)}</span><span>${row.name.slice(cut)}</span></b>
+      <b><${PhotoName} name=${row.name} /></b>
       <small>${summaryOf(row)}</small>
-      <${Badge} grade=${state.survey.grades[row.grade]} />
+      <${Badge} grade=${row.grade} isShort />
     </button>`;
 }
 

@@ -16,7 +16,7 @@ export const isUserInList = () => Boolean(document.querySelector("#cracks:hover"
 export function Selection() {
   const cracks = selectedCracks();
   useLayoutEffect(() => {
-    if (!isUserInList()) document.querySelector("#selection")?.scrollIntoView({ block: "nearest" });
+    if (!isUserInList()) document.querySelector("#selection .buttons")?.scrollIntoView({ block: "nearest" });
   }, [state.selected, state.candidate]);
   const show = displayOf(state.survey, state.photo.row.unit);
   if (state.candidate) return html`<${Candidate} ...${state.candidate} />`;
@@ -47,7 +47,7 @@ function SeveralCracks({ cracks, show }) {
 }
 
 function OneCrack({ crack, show }) {
-  const { spot, survey, photo } = state;
+  const { spot, photo } = state;
   const width = (value, interval) => html`<b>${show.width(value)}</b> <small>${show.interval(interval)}</small>`;
   const remarks = [
     ORIGINS[crack.origin],
@@ -59,7 +59,7 @@ function OneCrack({ crack, show }) {
     ["Mean", width(crack.mean_width, crack.mean_width_interval)],
     ["Length", [show.length(crack.length), crack.type].filter(Boolean).join(", ")],
     ["Area", show.area(crack.area)],
-    ["Suggested", crack.grade && html`<${Badge} grade=${survey.grades[crack.grade.rank]} text=${crack.grade.label} />`],
+    ["Suggested", crack.grade && html`<${Badge} grade=${crack.grade} />`],
     ["Remark", capitalised(remarks.filter(Boolean).join("; "))],
     ...photo.site_notes.filter(note => note.crack === crack.id).map(note => ["On site", siteText(note, show)]),
   ];
@@ -80,6 +80,6 @@ function OneCrack({ crack, show }) {
 }
 
 function siteText({ reading_mm, width, text }, show) {
-  const reading = reading_mm && `${displayOf(state.survey).exact(reading_mm, 3)} read, ${show.width(width)} measured`;
-  return [reading, text].filter(Boolean).join("; ");
+  const measured = width === null ? "" : `, ${show.width(width)} measured`;
+  return [reading_mm && `${displayOf(state.survey).exact(reading_mm, 3)} read${measured}`, text].filter(Boolean).join("; ");
 }

@@ -76,7 +76,7 @@ function useMarks(viewer) {
     ...shapes.corrections(photo, displayOf(survey)),
     ...(photo.scale ? shapes.reference(photo.scale, displayOf(survey)) : []),
     ...shapes.outlines(photo.cracks, widthClasses, onCrack),
-    ...shapes.widestPlaces(photo.cracks, displayOf(survey, unit), onCrack),
+    ...shapes.widestPlaces(photo.cracks, photo.row.size, displayOf(survey, unit), onCrack),
   ], [photo, look]);
   useShapes(viewer, () => photo && shapes.highlights(selectedCracks()), [photo, look, selected]);
   useShapes(viewer, () => photo && spot && shapes.spot(spot), [photo, spot]);

@@ -1,5 +1,6 @@
 // What is drawn on a photo, as lists of Leaflet's layers.
 
+import { classes } from "../ui.js";
 import { placeOf, pointOf } from "./viewer.js";
 
 const NUMBERED_CRACKS = 99; // more would hide the photo
@@ -43,12 +44,14 @@ export function highlights(cracks) {
   return [L.polygon(rings, { ...PASSIVE, color: "#ffffff", weight: 2.5 })];
 }
 
-/** A ring with the crack's number at each widest place. The photo's widest has its width too. */
-export function widestPlaces(cracks, show, onClick) {
+/** A ring with the crack's number at each widest place; the widest has its width too. Labels keep inside the picture. */
+export function widestPlaces(cracks, [width, height], show, onClick) {
   return cracks.slice(0, NUMBERED_CRACKS).map((crack, index) => {
+    const [x, y] = crack.max_width_at;
     const text = index ? crack.id : `${crack.id}: ${show.width(crack.max_width)}`;
-    return label(crack.max_width_at, text, index ? "widest" : "widest first", { zIndexOffset: -1000 * index })
-      .on("click", event => onClick(crack, crack.max_width_at, event.originalEvent));
+    const kind = classes({ widest: true, first: !index, leftward: x > 0.8 * width, downward: y < 0.1 * height });
+    return label([x, y], text, kind, { zIndexOffset: -1000 * index })
+      .on("click", event => onClick(crack, [x, y], event.originalEvent));
   });
 }
 

@@ -13,7 +13,8 @@ export function collectPoints(viewer, tool, sketch) {
   const listen = (target, type, handler) => target.addEventListener(type, handler, { signal: ending.signal });
   const add = point => sketch.set([...sketch.points(), point]);
   const onClick = ({ latlng, originalEvent }) => {
-    if (originalEvent.detail < 2 && sketch.points().length < tool.clicks) add(pointOf(latlng));
+    const isWanted = originalEvent.detail < 2 && sketch.points().length < tool.clicks;
+    if (isWanted && viewer.holds(pointOf(latlng))) add(pointOf(latlng));
   };
 
   listen(viewer.element, "pointermove", event => sketch.hover(event.pointerType === "touch" ? null : viewer.pointAt(event)));

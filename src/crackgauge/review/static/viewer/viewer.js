@@ -5,6 +5,7 @@ import { useLayoutEffect, useRef, useState } from "../ui.js";
 
 const TILE = 512;
 const ZOOMS = { minZoom: -10, maxZoom: 5 }; // as powers of two
+const MARGINS = { paddingTopLeft: [8, 8], paddingBottomRight: [8, 28] }; // with room for a legend
 const BLOCKY_FROM = 1.5;
 const crs = L.extend({}, L.CRS.Simple, { transformation: new L.Transformation(1, 0.5, 1, 0.5) });
 
@@ -90,7 +91,7 @@ export class Viewer {
   }
 
   fit() {
-    if (this.#bounds) this.map.fitBounds(this.#bounds, { animate: false, padding: [8, 8] });
+    if (this.#bounds) this.map.fitBounds(this.#bounds, { animate: false, ...MARGINS });
     this.#isFitted = true;
   }
 
@@ -109,6 +110,10 @@ export class Viewer {
     if (zoom || !this.map.getBounds().contains(bounds)) {
       this.map.fitBounds(bounds, { animate: false, padding: [60, 60], maxZoom });
     }
+  }
+
+  holds(point) {
+    return this.#bounds.contains(placeOf(point));
   }
 
   pointAt(mouseEvent) {
