@@ -41,7 +41,7 @@ def test_a_lost_cluster_stops_the_run_with_one_line_and_it_resumes(tmp_path, wal
     for number in range(24):
         save(tmp_path / f"in/{number}.jpg", wall[0][10 * number :][:500, 300:900])
     (tmp_path / "impatient.py").write_text(IMPATIENT)
-    command = "inspect", tmp_path / "in", "-o", tmp_path / "out"
+    command = "inspect", tmp_path / "in", "-o", tmp_path / "out", "--no-join"
 
     def detected():
         return {path: path.stat().st_mtime_ns for path in (tmp_path / "out/record").glob("?" * 24 + ".json")}
@@ -55,7 +55,8 @@ def test_a_lost_cluster_stops_the_run_with_one_line_and_it_resumes(tmp_path, wal
         for victim in victims:
             victim.kill()
         printed = process.communicate(timeout=60)[1]
-    assert (process.returncode, printed.count("\n"), lost in printed) == (1, 1, True), printed
+    lines = [line for line in printed.splitlines() if "DXGI" not in line]  # ONNX Runtime, where there is no display
+    assert (process.returncode, len(lines), lost in printed) == (1, 1, True), printed
     kept = detected()
     assert run(*command).exit_code == 0 and len(kept) < 24 and kept.items() <= detected().items()
     assert {row["status"] for row in table(tmp_path / "out/photos.csv")} == {"ok"}
