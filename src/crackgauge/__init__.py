@@ -12,13 +12,16 @@ from crackgauge.errors import CrackgaugeError, PhotoError, UsageError
 from crackgauge.version import __version__
 
 if TYPE_CHECKING:
+    from crackgauge.api.compare import compare
     from crackgauge.api.photo import Result, inspect
     from crackgauge.api.survey import Survey
     from crackgauge.results import Crack, Inspection, Scale, Segment
     from crackgauge.scale.sources import Distance, LaserRange, Marker, PixelSize, Rectangle, TwoPoints
     from crackgauge.summary.entries import ReportOptions
+    from crackgauge.visits.comparison import Comparison
 
 __all__ = [
+    "Comparison",
     "Crack",
     "CrackgaugeError",
     "Distance",
@@ -36,6 +39,7 @@ __all__ = [
     "TwoPoints",
     "UsageError",
     "__version__",
+    "compare",
     "inspect",
 ]
 
@@ -45,6 +49,7 @@ def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'crackgauge' has no attribute {name!r}")
     modules = (
-        import_module(f"crackgauge.{module}") for module in ("results", "scale.sources", "api.photo", "api.survey")
+        import_module(f"crackgauge.{module}")
+        for module in ("results", "scale.sources", "api.photo", "api.survey", "api.compare")
     )
     return next(getattr(module, name) for module in modules if hasattr(module, name))

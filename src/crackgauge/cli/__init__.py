@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from crackgauge.cli import demo, evaluate, export, features, inspect, remove, review, target, train
+from crackgauge.cli import compare, demo, evaluate, export, features, inspect, remove, review, target, train
 from crackgauge.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for module in (inspect, review, export, remove, demo, target, evaluate, train, features):
+for module in (inspect, compare, review, export, remove, demo, target, evaluate, train, features):
     app.command()(getattr(module, module.__name__.rpartition(".")[2]))
 
 

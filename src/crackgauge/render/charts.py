@@ -1,7 +1,9 @@
 """The reports' charts, as SVG. A survey has hundreds of them, for which a plotting library is too slow."""
 
 import html
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from crackgauge.sizes.width_along_crack import WidthAlongCrack
 INK, BLUE, GRID = "#57606a", "#1f6fb2", "#d8dee4"
 FONTS = "Helvetica, Arial, Liberation Sans, DejaVu Sans, sans-serif"
 _PLOT = 36, 232, 18, 88
+_CROWDED = 30  # points of a course, from which on they are drawn small
 
 
 def _svg(width: int, height: int, parts: Sequence[str]) -> str:
@@ -25,9 +28,16 @@ def _text(x: float, y: float, text: str, anchor: str = "middle") -> str:
     return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}">{plain}</text>'
 
 
-def _line(xs: np.ndarray, ys: np.ndarray) -> str:
+def _line(xs: np.ndarray, ys: np.ndarray, colour: str = BLUE) -> str:
     points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs.tolist(), ys.tolist(), strict=True))
-    return f'<polyline points="{points}" fill="none" stroke="{BLUE}" stroke-width="1.4" stroke-linejoin="round"/>'
+    return f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="1.4" stroke-linejoin="round"/>'
+
+
+def ticks_around(values: np.ndarray, steps: float = 4) -> np.ndarray:
+    """Round numbers that enclose the values, in so many steps at least."""
+    step = round_down((np.ptp(values) or 1) / steps)
+    first = math.floor(values.min() / step)
+    return step * np.arange(first, max(math.ceil(values.max() / step), first + 1) + 1)
 
 
 def width_plot(along: WidthAlongCrack, show: Display, name: str = "the crack") -> str:
@@ -64,6 +74,41 @@ def profile_plot(offsets_px: np.ndarray, levels: np.ndarray, width_px: float) ->
         _text(right, 102, f"{reach:.0f} px", "end"),
     ]
     return _svg(240, 108, parts)
+
+
+@dataclass(frozen=True)
+class Course:
+    """Values with their intervals."""
+
+    name: str
+    colour: str
+    points: np.ndarray
+    """Rows of x, the value, and the two ends of its interval."""
+
+
+def course_chart(title: str, across: str, courses: Sequence[Course], marks: Mapping[float, str] | None = None) -> str:
+    """`marks` are the labels of the x axis; without them, it has round numbers."""
+    left, right, top, bottom, rows = 46, 330, 22, 140, np.vstack([course.points for course in courses])
+    marks = marks or {tick: f"{tick:,g}" for tick in ticks_around(rows[:, 0], 2.5).tolist()}
+    ticks, ends = ticks_around(np.append(rows[:, 1:], 0), 2.5), (min(*marks, *rows[:, 0]), max(*marks, *rows[:, 0]))
+    parts = [_text(0, 11, title, "start"), _text((left + right) / 2, bottom + 30, across)]
+    for tick, y in zip(ticks, np.linspace(bottom, top, len(ticks)), strict=True):
+        colour = GRID if tick else INK
+        parts += [f'<path d="M{left} {y:.1f}H{right}" stroke="{colour}"/>', _text(left - 4, y + 4, f"{tick:g}", "end")]
+    parts += [_text(np.interp(x, ends, (left + 6, right - 6)), bottom + 15, text) for x, text in marks.items()]
+    for index, course in enumerate(courses):
+        xs = np.interp(course.points[:, 0], ends, (left + 6, right - 6))
+        ys, lows, highs = np.interp(course.points[:, 1:], ticks[[0, -1]], (bottom, top)).T
+        bars = "".join(f"M{x:.1f} {low:.1f}V{high:.1f}" for x, low, high in zip(xs, lows, highs, strict=True))
+        dots = "".join(f"M{x:.1f} {y:.1f}h0" for x, y in zip(xs, ys, strict=True))
+        size = 5 if len(xs) < _CROWDED else 2
+        parts += [
+            f'<g stroke="{course.colour}" stroke-linecap="round">',
+            f'<path d="{bars}" stroke-width="{size / 2}" opacity=".4"/>',
+            f'<path d="{dots}" stroke-width="{size}"/></g>{_line(xs, ys, course.colour)}',
+            f'<g fill="{course.colour}">{_text(left + 8, top + 13 + 13 * index, course.name, "start")}</g>',
+        ]
+    return _svg(360, bottom + 34, parts)
 
 
 def bar_chart(bars: Sequence[tuple[str, float, str, str]]) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFont
 
-from crackgauge.sizes.display import round_down
+from crackgauge.render.charts import ticks_around
 from crackgauge.storage.files import replacing
 
 _LINE_COLOURS = "black", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#999933", "grey"
@@ -33,18 +33,11 @@ def _write(draw: ImageDraw.ImageDraw, at: tuple[float, float], text: str, anchor
     draw.text(at, text, "black", ImageFont.load_default(size), anchor, align="center")
 
 
-def _ticks(values: np.ndarray) -> np.ndarray:
-    """Round numbers that enclose the values."""
-    step = round_down((np.ptp(values) or 1) / 4)
-    first = math.floor(values.min() / step)
-    return step * np.arange(first, max(math.ceil(values.max() / step), first + 1) + 1)
-
-
 def _draw_chart(draw: ImageDraw.ImageDraw, chart: Chart, left: int) -> None:
     lines = {name: np.asarray(points, float).reshape(-1, 2) for name, points in chart.lines.items()}
     lines = {name: points[np.isfinite(points).all(axis=1)] for name, points in lines.items()}
     extent = np.concatenate(list(lines.values()))
-    xs, ys = map(_ticks, (np.eye(2) if chart.shares or not len(extent) else extent).T)
+    xs, ys = map(ticks_around, (np.eye(2) if chart.shares or not len(extent) else extent).T)
     right, bottom = left + _PLOT, _MARGIN + _PLOT
 
     def place(x: float, y: float) -> tuple[float, float]:

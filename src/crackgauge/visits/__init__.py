@@ -1,0 +1,1 @@
+"""What changed between visits: register, match the cracks, measure how far their sides moved."""

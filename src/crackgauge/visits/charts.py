@@ -1,0 +1,77 @@
+"""A crack's width against time, and its movement along its length."""
+
+import numpy as np
+
+from crackgauge.render.charts import BLUE, Course, course_chart
+from crackgauge.sizes.display import Display
+from crackgauge.visits.comparison import Comparison
+from crackgauge.visits.shot import Shot
+from crackgauge.visits.sizing import Sized
+from crackgauge.visits.wording import day_of
+
+_ORANGE = "#c75000"
+_DAY_S = 86_400
+_FEW_VISITS = 8
+
+
+def over_time(comparison: Comparison, crack: Sized, show: Display) -> str:
+    """The bars are the intervals of the change. The first width's own error is the same at every visit."""
+    history = [
+        each
+        for each in comparison.histories[crack.seen.number]
+        if each.seen.earlier is not None and each.change.unit == crack.change.unit
+    ]
+    first, start = crack.seen.earlier, crack.change.first_width or 0
+    measured = [
+        (each.seen.later, each.change)
+        for each in history
+        if each.seen.later and each.change.opening is not None and each.change.first_visit == first.visit
+    ]
+    if not measured:
+        return ""
+    shots = [first, *(shot for shot, _ in measured)]
+    openings = np.array([(0, 0, 0), *((each.opening, each.opening_low, each.opening_high) for _, each in measured)])
+    xs, across, marks = _time_axis(shots, "Frame of the series" if comparison.is_series else "Visit")
+    course = Course("", BLUE, np.column_stack([xs, (start + openings) * show.factor]))
+    return course_chart(f"Width against time ({show.unit})", across, [course], marks)
+
+
+def _time_axis(shots: list[Shot], counted: str) -> tuple[list[float], str, dict[float, str] | None]:
+    """By the time in a video, or by the dates if they are all known and in order, or else by number."""
+    if shots[-1].time_s:
+        return [shot.time_s or 0 for shot in shots], "Seconds", None
+    times = [shot.taken for shot in shots if shot.taken]
+    seconds = [(time - times[0]).total_seconds() for time in times]
+    if len(times) < len(shots) or (np.diff(seconds) <= 0).any():
+        numbers = [float(shot.visit) for shot in shots]
+        return numbers, counted, {number: f"{number:.0f}" for number in numbers} if numbers[-1] <= _FEW_VISITS else None
+    if seconds[-1] < 2 * _DAY_S:
+        return [each / 60 for each in seconds], "Minutes", None
+    return seconds, "Date", {seconds[end]: day_of(shots[end].photo.taken) for end in (0, -1)}
+
+
+def along_crack(crack: Sized, show: Display) -> str:
+    """A crack's branches follow each other."""
+    if not crack.seen.finding.movement or len(points := list(crack.readings())) < 2:
+        return ""
+    lengths = np.array([reading.length for reading in crack.seen.finding.movement.readings])
+    measure = show.lengths_up_to(crack.change.length)
+    per_pixel = (crack.change.measured_length or 0) / sum(each.length for each in crack.seen.finding.movement.counted)
+    xs = (lengths.cumsum() - lengths / 2) * per_pixel * measure.factor
+    courses = [
+        Course(
+            name,
+            colour,
+            np.column_stack(
+                [
+                    xs,
+                    np.array([[getattr(point, name + end) for end in ("", "_low", "_high")] for point in points])
+                    * show.factor,
+                ]
+            ),
+        )
+        for name, colour in [("opening", BLUE), *[("sliding", _ORANGE)] * bool(crack.change.sliding_to)]
+    ]
+    return course_chart(
+        f"Movement along the crack ({show.unit})", f"Along the measured stretches ({measure.unit})", courses
+    )

@@ -1,0 +1,213 @@
+"""Following each crack through the visits, under one number.
+
+Every later visit is measured against the first photos that showed a place, so errors do not add up from visit to visit.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from crackgauge.gauge.cracks import PixelCrack
+from crackgauge.surfaces.keypoints import Keypoints
+from crackgauge.visits.changes import Gap
+from crackgauge.visits.finding import Finding
+from crackgauge.visits.pair import compare_pair
+from crackgauge.visits.parallel import Team
+from crackgauge.visits.places import Match, by_earlier, find_matches, share_shown, spread_over
+from crackgauge.visits.shot import Shot, ShotKey, UnreadableShotError
+from crackgauge.visits.sizing import Observation
+from crackgauge.visits.verdict import CHANGED, NOT_SHOWN, Verdict, judge
+from crackgauge.visits.visit import Visit
+
+WELL_COVERED = 0.75
+"""A photo is listed as not covered below this share. Hand-held shots of one place never coincide."""
+_MOSTLY = 0.5
+
+
+@dataclass(eq=False)
+class _Place:
+    """A photo that was the first to show some of the surface."""
+
+    shot: Shot
+    """With the cracks that only later visits found there, under negative numbers."""
+    keypoints: Keypoints
+    numbers: dict[int, int] = field(default_factory=dict)
+    """From the number of a crack in this photo to that in the comparison."""
+    when_new: dict[int, Finding] = field(default_factory=dict)
+
+    def adopt(self, finding: Finding, number: int) -> None:
+        self.shot = replace(self.shot, cracks=[*self.shot.cracks, PixelCrack(finding.lines, number=-number)])
+        self.numbers[-number] = number
+        if not finding.old_lines:
+            self.when_new[number] = finding
+
+
+@dataclass
+class Following:
+    team: Team
+    ruler: np.ndarray | None
+    observations: list[Observation] = field(default_factory=list)
+    matches: list[Match] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    _places: dict[ShotKey, _Place] = field(default_factory=dict)
+    _last_number: int = 0
+
+    def run(self, visits: Sequence[Visit]) -> None:
+        self._settle(visits[0], [], {})
+        for index, visit in enumerate(visits[1:]):
+            self.matches += (matches := self._match(visit, visits[index]))
+            numbers = self._observe(visit, list(self._findings(matches, visits)))
+            self._list_gaps(visit, matches)
+            self._settle(visit, matches, numbers)
+
+    def _match(self, visit: Visit, before: Visit) -> list[Match]:
+        """A photo that is too unlike the first may be like that of the visit before, which leads back to the first."""
+        later = [(shot, visit.keypoints[shot.name]) for shot in visit.shots]
+        matches = find_matches([(place.shot, place.keypoints) for place in self._places.values()], later)
+        placed = {match.later.key for match in matches}
+        back = by_earlier(match.reversed() for match in self.matches if match.later.visit == before.number)
+        between = [(shot, before.keypoints[shot.name]) for shot in before.shots if shot.key in back]
+        chains = {
+            (first.later.key, second.later.key): second.homography @ first.reversed().homography
+            for second in find_matches(between, [each for each in later if each[0].key not in placed])
+            for first in back[second.earlier.key]
+        }
+        shots = {shot.key: shot for shot in visit.shots}
+        chained = (Match(self._places[one].shot, shots[other], chain) for (one, other), chain in chains.items())
+        return matches + [match for match in chained if share_shown(spread_over(match.earlier), [match])]
+
+    def _findings(self, matches: Sequence[Match], visits: Sequence[Visit]) -> Iterator[tuple[Match, Finding]]:
+        due = [match for match in matches if match.holds_cracks]
+        jobs = (
+            partial(
+                compare_pair,
+                match.earlier,
+                match.later,
+                match.homography,
+                self.ruler if match.earlier.visit == 1 else None,
+            )
+            for match in due
+        )
+        for match, done in zip(due, self.team.run("Comparing", jobs, len(due)), strict=True):
+            try:
+                yield from ((match, finding) for finding in done.result())
+            except UnreadableShotError as error:
+                visits[error.key[0] - 1].failed[error.key[1]] = error.reason
+
+    def _observe(self, visit: Visit, findings: Sequence[tuple[Match, Finding]]) -> dict[object, int]:
+        """Returns the numbers that the visit's cracks have taken on."""
+        views = {number: list[Observation]() for place in self._places.values() for number in place.numbers.values()}
+        numbers, rejected = dict[object, int](), set[int]()
+        for match, finding in sorted(findings, key=lambda each: each[1].earlier is None):
+            place = self._places[match.earlier.key]
+            names = [_identity(visit, match.later, crack) for crack in finding.later]
+            if finding.earlier is None:
+                number = numbers.get(names[0]) or self._next_number()
+                when_new = None
+                if -number not in place.numbers:
+                    place.adopt(finding, number)
+            elif number := place.numbers.get(finding.earlier, 0):
+                when_new = place.when_new.get(number)
+                finding = _as_first_seen(finding, when_new is not None)
+            else:
+                continue
+            for name in names:
+                numbers.setdefault(name, number)
+            if finding.rejected:
+                rejected.add(number)
+            elif finding.covered:
+                verdict = judge(finding, match.earlier, match.later, when_new)
+                views.setdefault(number, []).append(
+                    Observation(number, visit.number, match.earlier, match.later, finding, verdict)
+                )
+        unseen = self._unseen(visit)
+        self.observations += [
+            _most_telling(own) if own else unseen[number]
+            for number, own in sorted(views.items())
+            if number not in rejected
+        ]
+        return numbers
+
+    def _unseen(self, visit: Visit) -> dict[int, Observation]:
+        """For each crack, what is said of it if the visit does not show it."""
+        unseen = {}
+        for place in reversed(self._places.values()):
+            for crack in place.shot.cracks:
+                if number := place.numbers.get(crack.number):
+                    finding = _as_first_seen(Finding(crack.number, [], crack.segments), number in place.when_new)
+                    unseen[number] = Observation(
+                        number, visit.number, place.shot, None, finding, Verdict("unclear", NOT_SHOWN)
+                    )
+        return unseen
+
+    def _list_gaps(self, visit: Visit, matches: Sequence[Match]) -> None:
+        missed: dict[ShotKey, list[int]] = {}
+        for seen in self.observations:
+            if seen.visit == visit.number and not seen.later:
+                missed.setdefault(seen.earlier.key, []).append(seen.number)
+        ways = by_earlier([*matches, *(match.reversed() for match in matches)])
+        photos = [(visit.number, place.shot) for place in self._places.values()] + [(1, shot) for shot in visit.shots]
+        for absent, shot in photos:
+            covered = share_shown(spread_over(shot), ways.get(shot.key, []))
+            if covered < WELL_COVERED or shot.key in missed:
+                self.gaps.append(Gap(absent, shot.visit, shot.name, round(covered, 2), missed.get(shot.key, [])))
+
+    def _settle(self, visit: Visit, matches: Sequence[Match], numbers: dict[object, int]) -> None:
+        """The visit's photos of places that none showed before become the start for later visits."""
+        back = by_earlier(match.reversed() for match in matches)
+        for shot in visit.shots:
+            place, ways = _Place(shot, visit.keypoints[shot.name]), back.get(shot.key, [])
+            is_first, fresh = not self._last_number, False
+            for crack in sorted(shot.cracks, key=lambda crack: crack.number):
+                name = _identity(visit, shot, crack.number)
+                if name not in numbers and share_shown(crack.points, ways) < _MOSTLY:
+                    numbers[name], fresh = self._next_number(crack.number * is_first), True
+                if name in numbers:
+                    place.numbers[crack.number] = numbers[name]
+            if fresh or share_shown(spread_over(shot), ways) < WELL_COVERED:
+                self._places[shot.key] = place
+
+    def _next_number(self, wanted: int = 0) -> int:
+        """The cracks of the very first photo keep the numbers that people know them by."""
+        self._last_number = max(self._last_number + 1, wanted)
+        return self._last_number
+
+
+def _identity(visit: Visit, shot: Shot, crack: int) -> object:
+    return visit.same_cracks.get((shot.name, crack)) or (shot.name, crack)
+
+
+def _as_first_seen(finding: Finding, was_new: bool) -> Finding:
+    """Of a crack that an earlier comparison added to the first photo."""
+    if finding.earlier is None or finding.earlier > 0:
+        return finding
+    finding = replace(finding, earlier=None)
+    return replace(finding, old_lines=[], new_lines=finding.lines) if was_new else finding
+
+
+def _most_telling(views: Sequence[Observation]) -> Observation:
+    """Of the earliest photos that decide, the one that measured most, and most surely.
+
+    A change comes first, since another view may show a stretch that did not move; unless a surer view shows that
+    very place unchanged.
+    """
+
+    def worth(seen: Observation) -> tuple[bool, int, bool, float]:
+        status, movement = seen.verdict.status, seen.finding.movement
+        stands = status in CHANGED and not any(_denies(other, seen) for other in views)
+        sureness = sum(each.length for each in movement.readings) / movement.opening.error if movement else 0
+        return status == "unchanged" or stands, -seen.earlier.visit, stands, sureness
+
+    return max(views, key=worth)
+
+
+def _denies(other: Observation, change: Observation) -> bool:
+    theirs, ours, place = other.finding.movement, change.finding.movement, change.telling_reading
+    if not (
+        theirs and ours and place and other.verdict.status == "unchanged" and other.earlier.key == change.earlier.key
+    ):
+        return False
+    is_there = any(np.hypot(*(each.at - place.at)) < each.length for each in theirs.readings)
+    return is_there and ours.opening.is_clear and theirs.opening.error < ours.opening.error

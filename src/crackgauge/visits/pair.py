@@ -1,0 +1,145 @@
+"""What changed between two photos of one place, crack by crack."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from crackgauge.corrections.joining import apart_from
+from crackgauge.gauge.cracks import PixelCrack, runs
+from crackgauge.gauge.segments import PixelSegment
+from crackgauge.scale.mapping import stretches, to_surface
+from crackgauge.sizes.numbering import BESIDE
+from crackgauge.surfaces.geometry import zoom_at
+from crackgauge.visits.alignment import Alignment
+from crackgauge.visits.finding import Crossing, Finding, total_length
+from crackgauge.visits.growth import LEAST_GROWTH, LaterLine, growth_of
+from crackgauge.visits.jump import HAND_HELD, Window
+from crackgauge.visits.movement import Meter
+from crackgauge.visits.shot import Shot
+from crackgauge.visits.stations import CrackLines, Station, evenly, stations_across, stations_along, strands
+
+_MOST_STATIONS = 60  # on one crack
+_EDGE = 12  # pixels; nearer to a photo's edge, nothing can be measured
+_FINEST = 0.8  # of the later photo's pixel: samples are no finer, where that photo is the coarser
+_JOINED = 30  # pixels within which a new stretch continues a crack
+_THINNEST = 0.1  # pixels
+_MOSTLY_NEW, _PARTLY_OLD = 0.5, 0.25
+"""A crack is new if this share of it was surely not there, and less than that share was."""
+
+
+def compare_pair(
+    earlier: Shot, later: Shot, homography: np.ndarray, ruler: np.ndarray | None = None, window: Window = HAND_HELD
+) -> list[Finding]:
+    """`homography` leads from the earlier photo to the later. `ruler` holds the two ends of the user's line."""
+    with earlier.opened() as before, later.opened() as after:
+        alignment = Alignment(before.grey, after.grey, homography)
+        window = replace(window, step=max(_FINEST * alignment.later_pixel, window.step))
+        return _Pair(alignment, earlier, later, ruler, window).findings()
+
+
+class _Pair:
+    """What a person rejected or excluded in either photo is left out of both."""
+
+    def __init__(
+        self, alignment: Alignment, earlier: Shot, later: Shot, ruler: np.ndarray | None, window: Window
+    ) -> None:
+        self.alignment, self.ruler, self.back = alignment, ruler, np.linalg.inv(alignment.homography)
+        self.hidden = [*earlier.hidden, *(to_surface(self.back, np.array(area)).tolist() for area in later.hidden)]
+        struck = [each.line for each in self._brought_back(later.rejected)]
+        self.cracks = {crack.number: crack for crack in earlier.cracks if not _runs_along(crack.segments, struck)}
+        self.struck = [crack for crack in earlier.cracks if crack.number not in self.cracks]
+        self.later = {
+            crack: [
+                each
+                for each in self._brought_back(strands(crack.segments))
+                if not _runs_along([each.line], earlier.rejected)
+            ]
+            for crack in later.cracks
+        }
+        lines = [line for crack in self.cracks.values() for line in crack.segments]
+        added = [each.line for own in self.later.values() for each in own]
+        meter = Meter(alignment, CrackLines(lines + added), window)
+        self.meter = meter.calibrated(self._stations(lines or added, window))
+
+    def findings(self) -> list[Finding]:
+        known = {number: self._measured(Finding(number, [], crack.segments)) for number, crack in self.cracks.items()}
+        strangers = []
+        for crack, own in self.later.items():
+            if total_length([each.line for each in own]) < LEAST_GROWTH:
+                continue
+            whole = PixelCrack([each.line for each in own])
+            near = [each for each in self.cracks.values() if each.may_meet(whole.box, _JOINED)]
+            gaps = {each: each.gaps(whole.points, whole.widths)[0] for each in near}
+            beside = np.min([np.full(len(whole.points), np.inf), *gaps.values()], axis=0) < BESIDE
+            growth = growth_of(self.meter, own, beside)
+            same = [
+                each for each in near if np.count_nonzero(gaps[each] < BESIDE) >= min(LEAST_GROWTH, each.length / 2)
+            ]
+            continued = [each for each in near if gaps[each].min() < _JOINED and growth.new_lines]
+            for each in same or continued:
+                added = [line for line in growth.new_lines if _nearest(same or continued, line) is each]
+                was = known[each.number]
+                known[each.number] = replace(was, later=[*was.later, crack.number], new_lines=[*was.new_lines, *added])
+            if not (same or continued):
+                was_there = growth.old_length >= _PARTLY_OLD * whole.length
+                is_new = not was_there and total_length(growth.new_lines) >= _MOSTLY_NEW * whole.length
+                old, new = ([], whole.segments) if is_new else (growth.other_lines, growth.new_lines)
+                finding = Finding(None, [crack.number], old, new, may_be_new=not (was_there or is_new))
+                strangers.append(_as_it_was(self._measured(finding)))
+        rejected = [Finding(crack.number, [], crack.segments, rejected=True) for crack in self.struck]
+        return [*map(self._crossed, [*known.values(), *strangers]), *rejected]
+
+    def _measured(self, finding: Finding) -> Finding:
+        covered = sum(stretches(line.points) @ self._in_view(line) for line in finding.lines) / total_length(
+            finding.lines
+        )
+        movement = self.meter.movement(self._stations(finding.lines, self.meter.window))
+        return replace(finding, covered=float(covered), movement=movement)
+
+    def _crossed(self, finding: Finding) -> Finding:
+        if self.ruler is None:
+            return finding
+        crossings = []
+        for line in strands(finding.lines):
+            for station in stations_across(line, self.ruler, self.meter.window.reach):
+                movement = self.meter.movement([station])
+                crossings.append(Crossing(station.centre, movement.readings[0] if movement else None))
+        return replace(finding, crossings=crossings)
+
+    def _in_view(self, line: PixelSegment) -> np.ndarray:
+        shown = self.alignment.in_both(line.points, _EDGE)
+        for area in self.hidden:
+            shown &= ~PixelCrack([line]).inside(area)
+        return shown
+
+    def _brought_back(self, lines: Sequence[PixelSegment]) -> Iterator[LaterLine]:
+        """Lines of the later photo, where both photos show them."""
+        for line in (evenly(line, 1 / self.alignment.later_pixel) for line in lines):
+            for run in runs(self._in_view(replace(line, points=to_surface(self.back, line.points)))):
+                if run.stop - run.start > _EDGE:
+                    points = line.points[run]
+                    widths = line.widths_px[run] * zoom_at(self.back, points)
+                    yield LaterLine(PixelSegment(self.alignment.to_earlier(points), widths, line.doubt_px), points)
+
+    def _stations(self, lines: Sequence[PixelSegment], window: Window) -> list[Station]:
+        shown = [line.part(run) for line in strands(lines) for run in runs(self._in_view(line))]
+        spacing = max(window.reach, total_length(shown) / _MOST_STATIONS)
+        return [station for line in shown for station in stations_along(line, spacing, window.reach)]
+
+
+def _as_it_was(missed: Finding) -> Finding:
+    """A crack that the earlier photo's detection missed has the later photo's widths, less what it opened."""
+    if not (missed.movement and missed.movement.opening.is_clear):
+        return missed
+    opened = missed.movement.opening.value
+    lines = [replace(line, widths_px=(line.widths_px - opened).clip(min=_THINNEST)) for line in missed.old_lines]
+    return replace(missed, old_lines=lines)
+
+
+def _runs_along(own: Sequence[PixelSegment], others: Sequence[PixelSegment]) -> bool:
+    return bool(others) and not apart_from(PixelCrack(list(own)), PixelCrack(list(others)), drop_tails=True)
+
+
+def _nearest(cracks: Sequence[PixelCrack], line: PixelSegment) -> PixelCrack:
+    return min(cracks, key=lambda crack: crack.tree.query(line.points)[0].min())

@@ -1,0 +1,94 @@
+"""The report's pictures: a place before and after, laid on each other; and where the cracks lie."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from crackgauge.photo.picture import Picture
+from crackgauge.render.colours import Colour
+from crackgauge.render.legend import Key, draw_legend
+from crackgauge.render.lettering import DARK, draw_tags, text_height
+from crackgauge.report.parts import Figure
+from crackgauge.scale.mapping import Mapping, to_surface
+from crackgauge.sizes.display import Display
+from crackgauge.surfaces.geometry import resizing, shrunk, zoom_at
+from crackgauge.visits.movement import Reading
+from crackgauge.visits.sizing import Sized
+from crackgauge.visits.texture import patch_at, resampled
+from crackgauge.visits.verdict import Status
+
+CLOSE_UP, OVERVIEW_SIDE = (640, 480), 900
+_LEAST_VIEW, _VIEW_IN_WIDTHS = 300, 24  # how wide a close-up's view is: in pixels at least, and in widths of the crack
+_COLOURS: dict[Status, Colour] = {
+    "grown": (240, 10, 50),
+    "new": (255, 0, 220),
+    "closed": (0, 150, 255),
+    "unclear": (255, 200, 0),
+    "unchanged": (40, 220, 70),
+}
+_RULER = 255, 255, 255
+
+
+@dataclass(frozen=True)
+class _Colours:
+    """A picture's colours, by window."""
+
+    picture: Picture
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.picture.shape
+
+    def __getitem__(self, window: tuple[slice, slice]) -> np.ndarray:
+        return self.picture.window(window).pixels
+
+
+def before_and_after(earlier: Picture, later: Picture, crack: Sized, reading: Reading, show: Display) -> list[Figure]:
+    """About one reading. The later one is brought to the earlier one's brightness, so that only the crack changes."""
+    finding, size = crack.seen.finding, np.array(CLOSE_UP)
+    step = max(_LEAST_VIEW, _VIEW_IN_WIDTHS * (finding.first_width + max(reading.opening.value, 0))) / size[0]
+    centre = np.clip(reading.at, size * step / 2, np.maximum(earlier.shape[::-1] - size * step / 2, size * step / 2))
+    to_earlier = patch_at(centre - size * step / 2, step)
+    before = resampled(_Colours(earlier), to_earlier, CLOSE_UP)
+    after = resampled(_Colours(later), reading.to_later @ to_earlier, CLOSE_UP)
+    after *= np.median(before, axis=(0, 1)) / np.median(after, axis=(0, 1)).clip(min=1)
+    per_pixel = step * zoom_at(Mapping(crack.scale).homography, centre[None]).item()
+    pair = [cv2.convertScaleAbs(each) for each in (before, after)]
+    for picture in pair:
+        draw_legend(picture, [Key.scale_bar(show, per_pixel, size[0] / 5)], 20, np.empty((0, 2)))
+    return list(map(Figure.of, pair))
+
+
+def overview(photo: Picture, cracks: Sequence[Sized], ruler: np.ndarray | None) -> Figure:
+    """The earlier photo, with each crack in the colour of its status, and new stretches in that of new cracks."""
+    picture = shrunk(photo.overview, OVERVIEW_SIDE / max(photo.overview.shape)).copy()
+    to_picture, height = resizing(photo.shape, picture.shape[:2]), 1.3 * text_height(picture.shape)
+
+    def draw(lines: Sequence[np.ndarray], colour: Colour) -> None:
+        points = [np.rint(8 * to_surface(to_picture, line)).astype(np.int32) for line in lines]
+        for shade, thickness in ((DARK, 4), (colour, 2)):
+            cv2.polylines(picture, points, False, shade, thickness, cv2.LINE_AA, shift=3)
+
+    shown = set[Status]()
+    if ruler is not None:
+        draw([ruler], _RULER)
+    for crack in reversed(cracks):
+        for lines, status in (
+            (crack.seen.finding.old_lines, crack.change.status),
+            (crack.seen.finding.new_lines, "new"),
+        ):
+            draw([line.points for line in lines], _COLOURS[status])
+            shown |= {status} if lines else set()
+    places = to_surface(to_picture, np.array([(crack.change.x, crack.change.y) for crack in cracks]).reshape(-1, 2))
+    keys = [Key(status, colour, height) for status, colour in _COLOURS.items() if status in shown]
+    taken = draw_legend(picture, keys, height, places) if keys else None
+    if cracks:
+        draw_tags(
+            picture,
+            [(str(crack.change.crack), at, DARK) for crack, at in zip(cracks, places, strict=True)],
+            height,
+            taken,
+        )
+    return Figure.of(picture)
