@@ -2,36 +2,27 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import date, datetime
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from crackgauge.api.survey import Survey
+from crackgauge.api.visits import VisitReader, given_survey, name_of
 from crackgauge.detect.detector import DetectorChoice
-from crackgauge.errors import CrackgaugeError, UsageError
-from crackgauge.scale.sources import LaserRange, Marker, PixelSize, ScaleSource, one_source, simple_sources
-from crackgauge.scale.table import read_scales
-from crackgauge.storage.files import as_text, digest
+from crackgauge.errors import UsageError
+from crackgauge.scale.sources import ScaleSource, one_source, simple_sources
 from crackgauge.summary.entries import Presentation, ReportOptions
-from crackgauge.surfaces.keypoints import Keypoints
-from crackgauge.survey.find import find_photos, require_one_camera
-from crackgauge.survey.folder import RECORD
-from crackgauge.survey.record import Record, places_of
+from crackgauge.survey.record import Record
 from crackgauge.visits.comparison import Comparison
 from crackgauge.visits.following import Following
 from crackgauge.visits.frames import Frames
 from crackgauge.visits.notes import notes_on
 from crackgauge.visits.output import require_room, write_comparison
-from crackgauge.visits.parallel import Progress, Team, team_for
+from crackgauge.visits.parallel import Progress, team_for
 from crackgauge.visits.places import shared_scales
 from crackgauge.visits.series import follow_series
-from crackgauge.visits.shot import Shot, UnreadableShotError
-from crackgauge.visits.visit import Visit, shot_of
 
 _Path = str | os.PathLike[str]
 TITLE = "Crack monitoring"
@@ -77,19 +68,22 @@ def compare(
     sources = simple_sources(mm_per_px, marker_mm, distance_m, laser_range) + ([scale] if scale else [])
     if sources and scales:
         raise UsageError("give one source of scale, not several")
+    ruler, days, shown = _ruler(line), _days(dates, len(paths)), _presentation(paths, report or ReportOptions())
     with _folder(output) as folder:
-        request = _Request(
+        reader = VisitReader(
             folder,
             DetectorChoice.of(method, model, sensitivity, verifier),
             Path(masks) if masks else None,
-            Path(scales) if scales else one_source(sources, scale_uncertainty),
+            None if scales else one_source(sources, scale_uncertainty),
+            Path(scales) if scales else None,
             scale_uncertainty,
-            _ruler(line),
-            report or ReportOptions(),
             workers,
             progress,
         )
-        comparison = request.series(paths[0], every) if series else request.visits(paths, _days(dates, len(paths)))
+        if series:
+            comparison = _of_series(reader, Frames.of(paths[0], every, folder), ruler, shown)
+        else:
+            comparison = _of_visits(reader, paths, days, ruler, shown)
         if output is not None:
             progress("Writing", 0, 1)
             write_comparison(comparison, folder)
@@ -147,136 +141,56 @@ def _days(dates: Sequence[str | date] | None, count: int) -> list[str | None]:
     return days
 
 
-@dataclass(frozen=True)
-class _Request:
-    folder: Path
-    detector: DetectorChoice
-    masks: Path | None
-    scale: ScaleSource | Path | None
-    """One source, or a table."""
-    scale_uncertainty: float | None
-    ruler: np.ndarray | None
-    report: ReportOptions
-    workers: int | None
-    progress: Progress
-
-    def series(self, path: Path, every: int | None) -> Comparison:
-        presentation, frames = self._presentation([]), Frames.of(path, every, self.folder)
-        first = frames.pictures[0].name if frames.pictures else path.name
-        source = self._sources([path], [[first]])[0].get(first)
-        with team_for(frames.count, self.workers, self.progress) as team:
-            found = follow_series(frames, self.detector.load(), source, self.ruler, team)
-        return Comparison(
-            names=[as_text(path)],
-            shots=found.shots,
-            observations=found.observations,
-            matches=[found.to_last],
-            scales=shared_scales(found.shots[:1], []),
-            presentation=presentation,
-            ruler=self.ruler,
-            is_series=True,
-            failed=frames.failed,
-            notes=[f"one frame in {frames.every} was measured"] * (frames.every > 1),
-        )
-
-    def visits(self, paths: Sequence[Path], days: Sequence[str | None]) -> Comparison:
-        given = {path: Survey(path) for path in paths if (path / RECORD).is_file()}
-        presentation = self._presentation(list(given.values()))
-        files = [self._files(path, given.get(path)) for path in paths]
-        if self.ruler is not None and len(files[0]) > 1:
-            raise UsageError("the line lies in the first visit's photo, so that visit must have only one")
-        sources = self._sources(paths, [list(each) for each in files])
-        if isinstance(self.scale, PixelSize):
-            require_one_camera({name: file for name, file in files[0].items() if file})
-        surveys = [given.get(path) or self._inspected(path) for path in paths]
-        with team_for(sum(map(len, files)), self.workers, self.progress) as team:
-            visits = [Visit(number, as_text(path)) for number, path in enumerate(paths, 1)]
-            for visit, survey, own, day in zip(visits, surveys, sources, days, strict=True):
-                _read_into(visit, survey, own, day, team)
-            following = Following(team, self.ruler)
-            following.run(visits)
-        shots = [shot for visit in visits for shot in visit.shots]
-        return Comparison(
-            names=[visit.name for visit in visits],
-            shots=shots,
-            observations=following.observations,
-            matches=following.matches,
-            scales=shared_scales(shots, following.matches),
-            presentation=presentation,
-            ruler=self.ruler,
-            not_covered=following.gaps,
-            failed={f"{name} (visit {visit.number})": why for visit in visits for name, why in visit.failed.items()},
-            notes=notes_on(visits, following.matches),
-        )
-
-    def _presentation(self, surveys: Sequence[Survey]) -> Presentation:
-        """The standard, the units and the project are those of the last survey, unless they are given."""
-        last = surveys[-1].record.presentation if surveys else Presentation()
-        shown = Presentation(title=TITLE, standard=last.standard, units=last.units, project=last.project)
-        record = Record(format=2, presentation=shown)
-        record.configure(self.report)
-        return record.presentation
-
-    def _files(self, path: Path, survey: Survey | None) -> dict[str, Path | None]:
-        if survey is None:
-            return {photo.name: photo.path for photo in find_photos([path], self.folder, self.masks)}
-        if not survey.record.photos:
-            raise UsageError(f"the survey {path} holds no photos")
-        return {photo.name: photo.file(survey.folder.root) for photo in survey.record.photos}
-
-    def _sources(self, paths: Sequence[Path], names: Sequence[Sequence[str]]) -> list[Mapping[str, ScaleSource]]:
-        """For each visit's photos. What holds only at one distance or in one photo is for the first visit."""
-        if not isinstance(self.scale, Path):
-            count = len(paths) if isinstance(self.scale, Marker | LaserRange) else 1
-            return [
-                dict.fromkeys(own, self.scale) if self.scale and visit < count else {}
-                for visit, own in enumerate(names)
-            ]
-        folders = [path.resolve().name if path.is_dir() else path.resolve().parent.name for path in paths]
-        whole = [{f"{folder}/{name}": name for name in own} for folder, own in zip(folders, names, strict=True)]
-        table = read_scales(
-            self.scale, list({name: 0 for own in whole for name in own}), self.scale_uncertainty
-        ).sources
-        return [{name: table[key] for key, name in own.items() if key in table} for own in whole]
-
-    def _inspected(self, path: Path) -> Survey:
-        """In a survey of its own within the output folder, so that the next comparison need not detect again."""
-        name = f"{as_text(path.resolve().stem)[:40]} {digest(places_of([path.resolve()], self.folder)[0])[:6]}"
-        survey = Survey(
-            self.folder / "visits" / name, workers=self.workers, progress=partial(self.progress, "Inspecting")
-        )
-        masks = self.masks and next(filter(Path.is_dir, [self.masks / path.resolve().name]), self.masks)
-        detector = self.detector
-        outcome = survey.add(
-            path,
-            masks=masks,
-            method=detector.method,
-            model=detector.model,
-            sensitivity=detector.sensitivity,
-            verifier=detector.verifier,
-        )
-        present = {entry.name for entry in outcome.concerned}
-        if gone := [photo.name for photo in survey.record.photos if photo.name not in present]:
-            survey.remove(*gone)
-        return survey
+def _presentation(paths: Sequence[Path], options: ReportOptions) -> Presentation:
+    """The standard, the units and the project are those of the last survey, unless they are given."""
+    last = next((survey.record.presentation for survey in map(given_survey, paths[::-1]) if survey), Presentation())
+    record = Record(format=2)
+    record.presentation = Presentation(title=TITLE, standard=last.standard, units=last.units, project=last.project)
+    record.configure(options)
+    return record.presentation
 
 
-def _read_into(visit: Visit, survey: Survey, sources: Mapping[str, ScaleSource], day: str | None, team: Team) -> None:
-    def jobs() -> Iterator[partial[tuple[Shot, Keypoints]]]:
-        for photo in survey.record.in_order():
-            try:
-                stored = survey.stored(photo.name)
-            except CrackgaugeError as error:
-                visit.failed[photo.name] = str(error)
-            else:
-                yield partial(
-                    shot_of, visit.number, stored, photo.file(survey.folder.root), sources.get(photo.name), day
-                )
+def _of_series(reader: VisitReader, frames: Frames, ruler: np.ndarray | None, shown: Presentation) -> Comparison:
+    first = frames.pictures[0].name if frames.pictures else frames.path.name
+    source = reader.source or reader.from_table([frames.path], [{first: None}])[0].get(first)
+    with team_for(frames.count, reader.workers, reader.progress) as team:
+        found = follow_series(frames, reader.detector.load(), source, ruler, team)
+    return Comparison(
+        names=[name_of(frames.path)],
+        shots=found.shots,
+        observations=found.observations,
+        matches=[found.to_last],
+        scales=shared_scales(found.shots[:1], []),
+        presentation=shown,
+        ruler=ruler,
+        is_series=True,
+        failed=frames.failed,
+        notes=[f"one frame in {frames.every} was measured"] * (frames.every > 1) + found.notes,
+    )
 
-    for done in team.run("Reading", jobs(), len(survey.record.photos)):
-        try:
-            shot, keypoints = done.result()
-            visit.shots.append(shot)
-            visit.keypoints[shot.name] = keypoints
-        except UnreadableShotError as error:
-            visit.failed[error.key[1]] = error.reason
+
+def _of_visits(
+    reader: VisitReader,
+    paths: Sequence[Path],
+    days: Sequence[str | None],
+    ruler: np.ndarray | None,
+    shown: Presentation,
+) -> Comparison:
+    visits = reader.read(paths, days, one_first_photo=ruler is not None)
+    shots = [shot for visit in visits for shot in visit.shots]
+    with team_for(len(shots), reader.workers, reader.progress) as team:
+        following = Following(team, ruler)
+        following.run(visits)
+    scales = shared_scales(shots, following.matches)
+    return Comparison(
+        names=[visit.name for visit in visits],
+        shots=shots,
+        observations=following.observations,
+        matches=following.matches,
+        scales=scales,
+        presentation=shown,
+        ruler=ruler,
+        not_covered=following.gaps,
+        failed={f"{name} (visit {visit.number})": why for visit in visits for name, why in visit.failed.items()},
+        notes=notes_on(visits, following.matches, scales),
+    )

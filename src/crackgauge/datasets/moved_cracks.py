@@ -6,13 +6,15 @@ import numpy as np
 _GAP_LIGHT = 0.2  # the share of the surface's brightness that is left in the gap
 
 
-def cut_open(pixels: np.ndarray, course: np.ndarray, opening: float, sliding: float = 0) -> np.ndarray:
+def cut_open(
+    pixels: np.ndarray, course: np.ndarray, opening: float, sliding: float = 0, counted: np.ndarray | None = None
+) -> np.ndarray:
     """Cut a photo from top to bottom, at the x that `course` gives for each row, and move its right part.
 
-    `opening` is across the course's overall direction, and `sliding` is along it, downwards.
+    `opening` is across the course's overall direction in the `counted` rows, and `sliding` is along it, downwards.
     """
     rows, (height, width) = np.arange(len(course)), pixels.shape[:2]
-    along = np.array([np.polyfit(rows, course, 1)[0], 1])
+    along = np.array([np.average(np.gradient(course), weights=counted), 1])
     along /= np.hypot(*along)
     right, down = opening * along[::-1] * (1, -1) + sliding * along
     levels, shift = np.atleast_3d(pixels).astype(np.float32), np.array([[1, 0, right], [0, 1, down]])

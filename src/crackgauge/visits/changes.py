@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from crackgauge.visits.verdict import Status
+from crackgauge.visits.observation import Status
 
 Unit = Literal["mm", "px"]
 
@@ -54,7 +54,9 @@ class Change:
 
     @property
     def kind(self) -> str:
-        """The status, except that a crack which clearly slid is not merely unclear to a reader."""
+        """The status as a reader needs it: a crack that clearly slid is not merely unclear."""
+        if self.status == "grown" and self.first_width == 0:
+            return "new, grown"
         return "slid" if self.status == "unclear" and self.sliding_to else self.status
 
 

@@ -11,10 +11,10 @@ from crackgauge.errors import UsageError
 from crackgauge.results import Scale
 from crackgauge.summary.entries import Presentation
 from crackgauge.visits.changes import Change, Gap, LineCrossing, PointChange
+from crackgauge.visits.observation import CHANGED, Observation
 from crackgauge.visits.places import Match
 from crackgauge.visits.shot import Shot, ShotKey
-from crackgauge.visits.sizing import Observation, Sized, line_crossings
-from crackgauge.visits.verdict import CHANGED
+from crackgauge.visits.sizing import Sized, line_crossings
 
 TABLES = {"changes": Change, "along_cracks": PointChange, "crossings": LineCrossing, "not_covered": Gap}
 
@@ -98,6 +98,6 @@ def columns_of(table: str) -> list[str]:
 
 def _urgency(crack: Sized) -> tuple[int, bool, float, float]:
     change = crack.change
-    order = "grown", "new", "slid", "closed", "unclear", "unchanged"
+    order = "grown", "new, grown", "new", "slid", "closed", "unclear", "unchanged"
     size = abs(change.opening or 0) if change.status in CHANGED else 0
     return order.index(change.kind), change.unit == "px", -size, -change.length

@@ -7,13 +7,13 @@
 #let detail(crack) = block(breakable: false, width: 100%, above: 12pt)[
   #place-named(crack.place)
   == #crack.title: #cell(crack.status)
-  #grid(columns: (55mm, 55mm, 1fr), column-gutter: 2.5mm,
-    ..range(2).map(side => if crack.pictures.len() > 0 {
-      captioned(crack.pictures.at(side), crack.captions.at(side), 55mm, 55mm)
-    }),
-    text(size: 8.5pt, fact-list(crack.facts)),
-  )
-  #grid(columns: (1fr, 1fr), ..crack.charts.map(each => chart(each, width: 72mm)))
+  #if crack.pictures.len() > 0 {
+    grid(columns: (1fr, 1fr), column-gutter: 3mm,
+      ..crack.pictures.zip(crack.captions).map(pair => captioned(..pair, 85.5mm, 58mm)))
+  }
+  #text(size: 9pt, crack.facts.map(((label, fact)) => box[#text(fill: faint, label) #fact]).join([ #h(4mm) ]))
+  #v(-4pt)
+  #grid(columns: (1fr, 1fr), column-gutter: 3mm, ..crack.charts.map(each => chart(each, width: 76mm)))
 ]
 
 #let section(title, place, rows, remark: "") = if rows.rows.len() > 0 [

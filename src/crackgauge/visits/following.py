@@ -13,12 +13,12 @@ from crackgauge.gauge.cracks import PixelCrack
 from crackgauge.surfaces.keypoints import Keypoints
 from crackgauge.visits.changes import Gap
 from crackgauge.visits.finding import Finding
+from crackgauge.visits.observation import CHANGED, Observation, Verdict
 from crackgauge.visits.pair import compare_pair
 from crackgauge.visits.parallel import Team
 from crackgauge.visits.places import Match, by_earlier, find_matches, share_shown, spread_over
 from crackgauge.visits.shot import Shot, ShotKey, UnreadableShotError
-from crackgauge.visits.sizing import Observation
-from crackgauge.visits.verdict import CHANGED, NOT_SHOWN, Verdict, judge
+from crackgauge.visits.verdict import NOT_SHOWN, judge
 from crackgauge.visits.visit import Visit
 
 WELL_COVERED = 0.75
@@ -35,13 +35,23 @@ class _Place:
     keypoints: Keypoints
     numbers: dict[int, int] = field(default_factory=dict)
     """From the number of a crack in this photo to that in the comparison."""
-    when_new: dict[int, Finding] = field(default_factory=dict)
+    when_new: dict[int, Observation] = field(default_factory=dict)
+    """By the number in the comparison, for the cracks that were not there at first."""
 
-    def adopt(self, finding: Finding, number: int) -> None:
-        self.shot = replace(self.shot, cracks=[*self.shot.cracks, PixelCrack(finding.lines, number=-number)])
-        self.numbers[-number] = number
-        if not finding.old_lines:
-            self.when_new[number] = finding
+    def adopt(self, seen: Observation) -> None:
+        """So that later visits measure it too, whether or not it is detected in them."""
+        self.shot = replace(self.shot, cracks=[*self.shot.cracks, PixelCrack(seen.finding.lines, number=-seen.number)])
+        self.numbers[-seen.number] = seen.number
+        if not seen.finding.old_lines:
+            self.when_new[seen.number] = seen
+
+    def as_first_seen(self, finding: Finding) -> Finding:
+        """An adopted crack has no number in the photo, and a new one no old lines."""
+        if finding.earlier is None or finding.earlier > 0:
+            return finding
+        if -finding.earlier in self.when_new:
+            return replace(finding, earlier=None, old_lines=[], new_lines=finding.lines)
+        return replace(finding, earlier=None)
 
 
 @dataclass
@@ -98,36 +108,28 @@ class Following:
 
     def _observe(self, visit: Visit, findings: Sequence[tuple[Match, Finding]]) -> dict[object, int]:
         """Returns the numbers that the visit's cracks have taken on."""
-        views = {number: list[Observation]() for place in self._places.values() for number in place.numbers.values()}
-        numbers, rejected = dict[object, int](), set[int]()
-        for match, finding in sorted(findings, key=lambda each: each[1].earlier is None):
-            place = self._places[match.earlier.key]
-            names = [_identity(visit, match.later, crack) for crack in finding.later]
-            if finding.earlier is None:
-                number = numbers.get(names[0]) or self._next_number()
-                when_new = None
-                if -number not in place.numbers:
-                    place.adopt(finding, number)
-            elif number := place.numbers.get(finding.earlier, 0):
-                when_new = place.when_new.get(number)
-                finding = _as_first_seen(finding, when_new is not None)
-            else:
+        views, numbers, rejected = dict[int, list[Observation]](), dict[object, int](), set[int]()
+        for match, found in sorted(findings, key=lambda each: each[1].earlier is None):  # the known ones first
+            place, names = (
+                self._places[match.earlier.key],
+                [_identity(visit, match.later, each) for each in found.later],
+            )
+            if found.earlier is not None and found.earlier not in place.numbers:
                 continue
+            number = place.numbers[found.earlier] if found.earlier else numbers.get(names[0]) or self._next_number()
             for name in names:
                 numbers.setdefault(name, number)
+            finding, when_new = place.as_first_seen(found), place.when_new.get(number) if found.earlier else None
+            verdict = judge(finding, match.earlier, match.later, when_new)
+            seen = Observation(number, visit.number, match.earlier, match.later, finding, verdict)
             if finding.rejected:
                 rejected.add(number)
             elif finding.covered:
-                verdict = judge(finding, match.earlier, match.later, when_new)
-                views.setdefault(number, []).append(
-                    Observation(number, visit.number, match.earlier, match.later, finding, verdict)
-                )
-        unseen = self._unseen(visit)
-        self.observations += [
-            _most_telling(own) if own else unseen[number]
-            for number, own in sorted(views.items())
-            if number not in rejected
-        ]
+                views.setdefault(number, []).append(seen)
+            if found.earlier is None and number not in place.numbers.values():
+                place.adopt(seen)
+        observed = self._unseen(visit) | {number: _most_telling(own) for number, own in views.items()}
+        self.observations += [observed[number] for number in sorted(observed.keys() - rejected)]
         return numbers
 
     def _unseen(self, visit: Visit) -> dict[int, Observation]:
@@ -136,7 +138,7 @@ class Following:
         for place in reversed(self._places.values()):
             for crack in place.shot.cracks:
                 if number := place.numbers.get(crack.number):
-                    finding = _as_first_seen(Finding(crack.number, [], crack.segments), number in place.when_new)
+                    finding = place.as_first_seen(Finding(crack.number, [], crack.segments))
                     unseen[number] = Observation(
                         number, visit.number, place.shot, None, finding, Verdict("unclear", NOT_SHOWN)
                     )
@@ -177,14 +179,6 @@ class Following:
 
 def _identity(visit: Visit, shot: Shot, crack: int) -> object:
     return visit.same_cracks.get((shot.name, crack)) or (shot.name, crack)
-
-
-def _as_first_seen(finding: Finding, was_new: bool) -> Finding:
-    """Of a crack that an earlier comparison added to the first photo."""
-    if finding.earlier is None or finding.earlier > 0:
-        return finding
-    finding = replace(finding, earlier=None)
-    return replace(finding, old_lines=[], new_lines=finding.lines) if was_new else finding
 
 
 def _most_telling(views: Sequence[Observation]) -> Observation:

@@ -9,10 +9,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from crackgauge.surfaces.geometry import Shape, common_part, corners_of, margins
 from crackgauge.visits.alignment import Alignment, shape_of
 from crackgauge.visits.stations import CrackLines, Station
-from crackgauge.visits.texture import FILTER_REACH, best_match, patch_at, resampled, texture_of
+from crackgauge.visits.texture import FILTER_REACH, best_match, patch_at, resampled, shown_part, texture_of
 
 _CELL = 8  # samples; the sums of the fit are taken by cell, and cells that do not match count less
 _LEAST_SIDE = 0.03  # of the window
@@ -20,6 +19,7 @@ _RIVAL = 0.85  # a side is found if no other place correlates this nearly as wel
 _LEAST_CORRELATION = 0.2
 _BY_CHANCE = 16  # over the root of a side's samples: the correlation that unrelated texture reaches when fitted
 _MOST_STEPS, _SETTLED = 12, 0.01
+_CLEAR_OF_EDGE = np.ones((FILTER_REACH, FILTER_REACH), np.uint8)
 _JUMP = slice(6, 8)
 
 
@@ -63,7 +63,7 @@ def measure_jump(alignment: Alignment, cracks: CrackLines, station: Station, win
     to_later = alignment.near(station.centre) @ to_earlier
     sides = cracks.sides(station, half, window.step)
     for photo, to_photo in ((alignment.earlier, to_earlier), (alignment.later, to_later)):
-        sides *= _shown(shape_of(photo), to_photo, half)
+        sides *= cv2.erode(shown_part(shape_of(photo), to_photo, sides.shape), _CLEAR_OF_EDGE)
     if min(np.mean(sides > 0), np.mean(sides < 0)) < _LEAST_SIDE:
         return None
     earlier, later = (
@@ -84,15 +84,6 @@ def measure_jump(alignment: Alignment, cracks: CrackLines, station: Station, win
     )
     error = np.sqrt(np.diag(axes @ covariance[_JUMP, _JUMP] @ axes.T))
     return Jump(station, axes @ motion[_JUMP], error, correlation, to_later @ shared @ np.linalg.inv(to_earlier))
-
-
-def _shown(shape: Shape, to_photo: np.ndarray, half: int) -> np.ndarray | int:
-    """Where the window lies in the photo, clear of its edge."""
-    if margins(to_photo, corners_of((2 * half, 2 * half)), shape).min() > FILTER_REACH:
-        return 1
-    shown = common_part(to_photo, (2 * half, 2 * half), shape).round().astype(np.int32)
-    inside = cv2.fillPoly(np.zeros((2 * half, 2 * half), np.uint8), [shown] if len(shown) else [], 1)
-    return cv2.erode(inside, np.ones((FILTER_REACH, FILTER_REACH), np.uint8))
 
 
 class _Fit:

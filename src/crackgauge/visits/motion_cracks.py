@@ -5,12 +5,11 @@ import numpy as np
 
 from crackgauge.gauge.segments import PixelSegment
 from crackgauge.photo.sampling import Grey
-from crackgauge.surfaces.geometry import common_part
 from crackgauge.trace.centre_lines import trace
 from crackgauge.trace.skeleton_pixels import SkeletonPixels
 from crackgauge.visits.alignment import shape_of
 from crackgauge.visits.finding import total_length
-from crackgauge.visits.texture import patch_at, resampled, spread, texture_of
+from crackgauge.visits.texture import patch_at, resampled, shown_part, spread, texture_of
 
 _SIDE = 1200  # the motion is found in copies of at most so many samples a side
 _BASE = 7  # samples to either side between which a jump is taken; the flow is blurred by about as much
@@ -34,6 +33,8 @@ class JumpMap:
         self._to_first = patch_at(np.full(2, (self._step - 1) / 2), self._step)
         self._first = resampled(first, self._to_first, self._shape[::-1])
         self._greatest = np.zeros(self._shape, np.float32)
+        self.followed = 0.0
+        """The share of the first frame that was found again in the frame added last."""
         self._texture = texture_of(self._first)
         contrast = cv2.blur(np.abs(self._texture), (_BASE, _BASE))
         blank = cv2.morphologyEx(
@@ -44,9 +45,9 @@ class JumpMap:
     def add(self, frame: Grey, homography: np.ndarray) -> None:
         to_frame = homography @ self._to_first
         later = resampled(frame, to_frame, self._shape[::-1])
-        shown = common_part(to_frame, self._shape, shape_of(frame)).round().astype(np.int32)
         flow, believed = self._follow(later)
-        believed &= cv2.fillPoly(np.zeros_like(believed), [shown] if len(shown) else [], 1)
+        believed &= shown_part(shape_of(frame), to_frame, self._shape)
+        self.followed = float(believed.mean())
         if believed.any():
             self._greatest = np.maximum(self._greatest, _jumps(flow, believed))
 

@@ -26,7 +26,9 @@ _GOOD_SHARE, _GOOD_CORRELATION = 0.7, 0.35  # of the controls; below either, coa
 _RELIEF, _RELIEF_BY_PARALLAX = 0.55, 2.0
 """The share of a station's error that all stations of a crack have in common, and how it grows with the parallax."""
 _STEP = 0.1  # the usual step between a crack's two sides, as a share of its width
-_LEAST_ERROR, _ERROR_SHARE = 0.015, 0.05  # in samples; of the movement, for a crack's direction is never exact
+_LEAST_ERROR = 0.015  # samples
+_MOST_SCATTER = 2  # of a station's error; what stations differ by beyond that is the crack's own unevenness
+_ASKEW = 0.06  # of the sliding that is taken for opening, and the other way round: a crack's course is never exact
 _STILL, _PARTLY = 0.3, 0.33
 """A station is still below this share of the crack's greatest movement; with so many still, only a part has moved."""
 _PART_PENALTY = 1.4  # the part is chosen for having moved most, which noise helps with
@@ -98,8 +100,9 @@ class Meter:
         return [measure_jump(self.alignment, self.cracks, clear[index], self.window) for index in chosen]
 
     def jump(self, station: Station) -> Jump | None:
-        """Sides that are not found nearby are sought further away."""
-        windows = self.window, replace(self.window, search=_FAR_SEARCH)
+        """Sides that are not found nearby are sought further away, and then in coarser texture, which bears a turn."""
+        own = self.window
+        windows = own, replace(own, search=_FAR_SEARCH), Window(own.half // 2, _FAR_SEARCH // 2, 2 * own.step)
         return next(filter(None, (measure_jump(self.alignment, self.cracks, station, each) for each in windows)), None)
 
     def movement(self, stations: Sequence[Station]) -> Movement | None:
@@ -133,12 +136,12 @@ class Meter:
         overlap = np.mean([min(jump.station.length / (2 * self.window.reach), 1) for jump in jumps])
         independent = 1 + (len(jumps) - 1) * overlap
         width = np.median([jump.station.width for jump in jumps])
-        size = np.hypot(*np.median(shifts, axis=0))
-        pooled = []
-        for values, own, seen_aside in zip(shifts.T, errors.T, parallax, strict=True):
+        pooled, sizes = [], np.abs(np.median(shifts, axis=0))
+        for values, own, seen_aside, other in zip(shifts.T, errors.T, parallax, sizes[::-1], strict=True):
             value, scatter, usual = _typical(values, own)
-            common = _RELIEF * usual + _RELIEF_BY_PARALLAX * seen_aside * scatter, _STEP * width * seen_aside
-            parts = scatter / np.sqrt(independent), *common, _LEAST_ERROR * self.window.step, _ERROR_SHARE * size
+            chance = min(scatter, _MOST_SCATTER * usual) / np.sqrt(independent)
+            relief = _RELIEF * usual + _RELIEF_BY_PARALLAX * seen_aside * scatter
+            parts = chance, relief, _STEP * width * seen_aside, _LEAST_ERROR * self.window.step, _ASKEW * other
             pooled.append(Estimate(value, float(np.linalg.norm(parts))))
         return pooled[0], pooled[1]
 

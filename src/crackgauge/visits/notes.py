@@ -1,7 +1,7 @@
 """What a reader must know of the visits, beside the cracks."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -9,11 +9,16 @@ from crackgauge.summary.wording import counted
 from crackgauge.surfaces.geometry import common_part, zoom_at
 from crackgauge.surfaces.scales import CONTRADICTION, STEP_ERROR
 from crackgauge.visits.places import Match
+from crackgauge.visits.shot import ShotKey
 from crackgauge.visits.visit import Visit
 
 
-def notes_on(visits: Sequence[Visit], matches: Sequence[Match]) -> list[str]:
-    notes = [note for visit in visits for note in visit.notes]
+def notes_on(visits: Sequence[Visit], matches: Sequence[Match], scaled: Container[ShotKey]) -> list[str]:
+    reasons = [
+        (name, why) for visit in visits for name, why in visit.unscaled.items() if (visit.number, name) not in scaled
+    ]
+    others = f", nor have {len(reasons) - 1:,} more" * (len(reasons) > 1)
+    notes = [f"{name} has no scale{others}: {why}" for name, why in reasons[:1]]
     if backwards := next((match for match in matches if _runs_backwards(match)), None):
         notes.append(
             f"by its photos' dates, visit {backwards.later.visit} came before visit {backwards.earlier.visit};"

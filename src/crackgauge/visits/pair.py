@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -91,7 +92,7 @@ class _Pair:
         return [*map(self._crossed, [*known.values(), *strangers]), *rejected]
 
     def _measured(self, finding: Finding) -> Finding:
-        covered = sum(stretches(line.points) @ self._in_view(line) for line in finding.lines) / total_length(
+        covered = sum(stretches(line.points) @ self._in_view(line.points) for line in finding.lines) / total_length(
             finding.lines
         )
         movement = self.meter.movement(self._stations(finding.lines, self.meter.window))
@@ -107,25 +108,27 @@ class _Pair:
                 crossings.append(Crossing(station.centre, movement.readings[0] if movement else None))
         return replace(finding, crossings=crossings)
 
-    def _in_view(self, line: PixelSegment) -> np.ndarray:
-        shown = self.alignment.in_both(line.points, _EDGE)
+    def _in_view(self, points: np.ndarray) -> np.ndarray:
+        shown = self.alignment.in_both(points, _EDGE)
         for area in self.hidden:
-            shown &= ~PixelCrack([line]).inside(area)
+            shown &= ~PixelCrack([PixelSegment(points, np.zeros(len(points)), None)]).inside(area)
         return shown
 
     def _brought_back(self, lines: Sequence[PixelSegment]) -> Iterator[LaterLine]:
         """Lines of the later photo, where both photos show them."""
         for line in (evenly(line, 1 / self.alignment.later_pixel) for line in lines):
-            for run in runs(self._in_view(replace(line, points=to_surface(self.back, line.points)))):
+            for run in runs(self._in_view(to_surface(self.back, line.points))):
                 if run.stop - run.start > _EDGE:
                     points = line.points[run]
                     widths = line.widths_px[run] * zoom_at(self.back, points)
                     yield LaterLine(PixelSegment(self.alignment.to_earlier(points), widths, line.doubt_px), points)
 
     def _stations(self, lines: Sequence[PixelSegment], window: Window) -> list[Station]:
-        shown = [line.part(run) for line in strands(lines) for run in runs(self._in_view(line))]
-        spacing = max(window.reach, total_length(shown) / _MOST_STATIONS)
-        return [station for line in shown for station in stations_along(line, spacing, window.reach)]
+        """They lie at the same places whatever the later photo is, so that visits can be compared point by point."""
+        spacing = max(window.reach, total_length(lines) / _MOST_STATIONS)
+        stations = [station for line in strands(lines) for station in stations_along(line, spacing, window.reach)]
+        centres = np.reshape([station.centre for station in stations], (-1, 2))
+        return list(compress(stations, self._in_view(centres))) if stations else []
 
 
 def _as_it_was(missed: Finding) -> Finding:

@@ -15,20 +15,20 @@ from crackgauge.scale.mapping import Mapping, to_surface
 from crackgauge.sizes.display import Display
 from crackgauge.surfaces.geometry import resizing, shrunk, zoom_at
 from crackgauge.visits.movement import Reading
+from crackgauge.visits.observation import Status
 from crackgauge.visits.sizing import Sized
-from crackgauge.visits.texture import patch_at, resampled
-from crackgauge.visits.verdict import Status
+from crackgauge.visits.texture import patch_at, resampled, shown_part
 
-CLOSE_UP, OVERVIEW_SIDE = (640, 480), 900
+CLOSE_UP, OVERVIEW_SIDE = (720, 480), 900
 _LEAST_VIEW, _VIEW_IN_WIDTHS = 300, 24  # how wide a close-up's view is: in pixels at least, and in widths of the crack
-_COLOURS: dict[Status, Colour] = {
+STATUS_COLOURS: dict[Status, Colour] = {
     "grown": (240, 10, 50),
     "new": (255, 0, 220),
     "closed": (0, 150, 255),
     "unclear": (255, 200, 0),
     "unchanged": (40, 220, 70),
 }
-_RULER = 255, 255, 255
+_RULER, _BEYOND = (255, 255, 255), (235, 235, 235)
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,10 @@ def before_and_after(earlier: Picture, later: Picture, crack: Sized, reading: Re
     after *= np.median(before, axis=(0, 1)) / np.median(after, axis=(0, 1)).clip(min=1)
     per_pixel = step * zoom_at(Mapping(crack.scale).homography, centre[None]).item()
     pair = [cv2.convertScaleAbs(each) for each in (before, after)]
-    for picture in pair:
+    for picture, photo, to_photo in zip(
+        pair, (earlier, later), (to_earlier, reading.to_later @ to_earlier), strict=True
+    ):
+        picture[~shown_part(photo.shape, to_photo, picture.shape[:2]).view(bool)] = _BEYOND
         draw_legend(picture, [Key.scale_bar(show, per_pixel, size[0] / 5)], 20, np.empty((0, 2)))
     return list(map(Figure.of, pair))
 
@@ -79,10 +82,10 @@ def overview(photo: Picture, cracks: Sequence[Sized], ruler: np.ndarray | None) 
             (crack.seen.finding.old_lines, crack.change.status),
             (crack.seen.finding.new_lines, "new"),
         ):
-            draw([line.points for line in lines], _COLOURS[status])
+            draw([line.points for line in lines], STATUS_COLOURS[status])
             shown |= {status} if lines else set()
     places = to_surface(to_picture, np.array([(crack.change.x, crack.change.y) for crack in cracks]).reshape(-1, 2))
-    keys = [Key(status, colour, height) for status, colour in _COLOURS.items() if status in shown]
+    keys = [Key(status, colour, height) for status, colour in STATUS_COLOURS.items() if status in shown]
     taken = draw_legend(picture, keys, height, places) if keys else None
     if cracks:
         draw_tags(

@@ -60,7 +60,7 @@ class Patches:
             band_passed(resampled(photo, to_photo, (2 * half + 1,) * 2))
             for photo, to_photo in ((meter.alignment.earlier, to_earlier), (meter.alignment.later, to_later))
         )
-        return cls(earlier, later, to_earlier, to_later, _ON_LINE + round(np.hypot(*jump.shift) / 2 / step))
+        return cls(earlier, later, to_earlier, to_later, _ON_LINE + round(np.hypot(*jump.shift) / 4 / step))
 
 
 def presence(meter: Meter, line: PixelSegment, in_later: np.ndarray) -> np.ndarray:

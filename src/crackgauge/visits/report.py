@@ -141,7 +141,7 @@ def _crack_table(comparison: Comparison, cracks: Sequence[Sized], detailed: Sequ
                 Cell(amount(change.sliding, show) * bool(change.sliding_to), order=change.sliding),
                 Cell(show.length(change.new_length) if change.new_length else "", order=change.new_length),
                 Cell(grade_text(change)),
-                Cell(change.first_photo * (not comparison.is_series), sentence(remark)),
+                Cell(sentence(remark)) if comparison.is_series else Cell(change.first_photo, sentence(remark)),
             ]
         )
     names = [*list(heads)[:-1], "Remark" if comparison.is_series else "First photo"]

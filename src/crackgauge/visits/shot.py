@@ -18,6 +18,7 @@ from crackgauge.surfaces.geometry import Shape
 
 ShotKey = tuple[int, str]
 """A photo's visit and name."""
+MOVED = "its file is not where it was inspected; inspect it again from where it is now"
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,7 @@ class Shot:
     def opened(self) -> Iterator[Picture]:
         try:
             if self.source is None:
-                raise PhotoError("its file is not where it was inspected; inspect it again from where it is now")
+                raise PhotoError("its pixels are no longer held")
             with open_photo(self.source) as picture:
                 if self.photo.sha256 not in (None, picture.sha256) and not self.photo.shows(None, picture.content):
                     raise PhotoError("its file has changed since it was inspected; inspect it again")
@@ -74,4 +75,4 @@ class UnreadableShotError(PhotoError):
         self.key, self.reason = key, reason
 
     def __str__(self) -> str:
-        return f"{self.key[1]}: {self.reason}"
+        return self.reason

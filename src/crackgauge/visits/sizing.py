@@ -17,37 +17,13 @@ from crackgauge.sizes.sizing import size_cracks
 from crackgauge.sizes.standard import Standard
 from crackgauge.visits.changes import Change, LineCrossing, PointChange
 from crackgauge.visits.estimate import Estimate
-from crackgauge.visits.finding import Finding
 from crackgauge.visits.movement import Reading
-from crackgauge.visits.shot import Shot
-from crackgauge.visits.verdict import CHANGED, Verdict, opening_of
+from crackgauge.visits.observation import CHANGED, Observation
+from crackgauge.visits.verdict import opening_of
 
 YEAR, SHORTEST_SPAN = timedelta(days=365.25), timedelta(days=28)
 """No rate is given for less than four weeks: one warm day would be taken for a year's growth."""
-
-
-@dataclass(frozen=True, eq=False)
-class Observation:
-    """One crack at one later visit."""
-
-    number: int
-    visit: int
-    earlier: Shot
-    later: Shot | None
-    """None where the visit does not show it."""
-    finding: Finding
-    verdict: Verdict
-
-    @property
-    def telling_reading(self) -> Reading | None:
-        """Where its change shows best: at the longest new stretch, or else where it opened most."""
-        if not (movement := self.finding.movement):
-            return None
-        if self.finding.new_lines and not movement.opening.is_clear:
-            line = max(self.finding.new_lines, key=lambda each: len(each.points))
-            return min(movement.readings, key=lambda each: np.hypot(*(each.at - _middle(line))))
-        sign = np.sign(movement.opening.value) * movement.opening.is_clear
-        return max(movement.counted, key=lambda each: sign * each.opening.value - each.opening.least)
+_SHARE_ERROR = 0.08  # half the 90 % interval that a movement has in proportion to itself, since cracks wind
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +40,7 @@ class Sized:
     @cached_property
     def change(self) -> Change:
         seen, finding = self.seen, self.seen.finding
-        x, y = reading.at if (reading := seen.telling_reading) else _middle(finding.lines[0])
+        x, y = seen.point
         return Change(
             **self._whose(),
             **self._movement(),
@@ -150,9 +126,13 @@ class Sized:
         return row
 
     def _pixel(self, reading: Reading) -> tuple[float, float, float]:
-        """Its size along the crack and across it, and how unsure the scale is there."""
+        """Its size along the crack and across it, and how unsure any size is there, as a share."""
         along, across = along_and_across(self._mapping.homography, reading.at + np.outer((-1, 0, 1), reading.along))
-        return float(along[1]), float(across[1]), float(self._mapping.uncertainty(reading.at[None])[0])
+        return (
+            float(along[1]),
+            float(across[1]),
+            float(np.hypot(self._mapping.uncertainty(reading.at[None])[0], _SHARE_ERROR)),
+        )
 
     def _length(self, lines: Sequence[PixelSegment]) -> float:
         return float(sum(stretches(to_surface(self._mapping.homography, line.points)).sum() for line in lines))
@@ -173,7 +153,3 @@ def line_crossings(cracks: Sequence[Sized], ruler: np.ndarray) -> Iterator[LineC
 def _columns(name: str, estimate: Estimate) -> dict[str, float]:
     low, high = estimate.interval
     return {name: float(estimate.value), f"{name}_low": float(low), f"{name}_high": float(high)}
-
-
-def _middle(line: PixelSegment) -> np.ndarray:
-    return line.points[len(line.points) // 2]

@@ -5,7 +5,7 @@ import numpy as np
 
 from crackgauge.photo.sampling import Grey
 from crackgauge.scale.mapping import to_surface
-from crackgauge.surfaces.geometry import corners_of, shifting, zoom_at
+from crackgauge.surfaces.geometry import Shape, common_part, corners_of, shifting, zoom_at
 
 FINE, COARSE = 1.0, 3.0
 """The Gaussians of the band-pass. Finer is mostly noise; coarser lets a crack's darkness leak into its sides."""
@@ -39,6 +39,12 @@ def resampled(picture: Grey, to_picture: np.ndarray, size: tuple[int, int]) -> n
         to_piece = patch_at(np.full(2, 0.5 / shrink - 0.5), 1 / shrink) @ to_piece
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpPerspective(piece.astype(np.float32), to_piece, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def shown_part(picture: Shape, to_picture: np.ndarray, patch: Shape) -> np.ndarray:
+    """1 where the patch lies in the picture, else 0."""
+    corners = common_part(to_picture, patch, picture).round().astype(np.int32)
+    return cv2.fillPoly(np.zeros(patch, np.uint8), [corners], 1) if len(corners) else np.zeros(patch, np.uint8)
 
 
 def band_passed(levels: np.ndarray) -> np.ndarray:

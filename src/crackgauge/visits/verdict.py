@@ -1,28 +1,18 @@
 """From what was measured of a crack to one word, with the reason and with what would help."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal
 
 from crackgauge.visits.estimate import Estimate
 from crackgauge.visits.finding import Finding, total_length
 from crackgauge.visits.growth import LEAST_GROWTH
 from crackgauge.visits.movement import Movement
+from crackgauge.visits.observation import Observation, Verdict
 from crackgauge.visits.shot import Shot
-
-Status = Literal["grown", "closed", "new", "unchanged", "unclear"]
-CHANGED = "grown", "new", "closed"
 
 _LEAST_SHARE, _MOST_OF_IT = 0.25, 0.7  # of a crack's length: to call it unchanged; to do so without a remark
 _COARSEST_PX = 2  # a crack is not called unchanged if it could have opened by this much, and by its own width
 _OTHER_STAND = math.tan(math.radians(8))
 NOT_SHOWN = "no photo of this visit shows it; photograph it again"
-
-
-@dataclass(frozen=True)
-class Verdict:
-    status: Status
-    reason: str = ""
 
 
 def opening_of(finding: Finding) -> Estimate | None:
@@ -33,7 +23,7 @@ def opening_of(finding: Finding) -> Estimate | None:
     return movement.widening if shows_only else movement.opening
 
 
-def judge(finding: Finding, earlier: Shot, later: Shot, when_new: Finding | None = None) -> Verdict:
+def judge(finding: Finding, earlier: Shot, later: Shot, when_new: Observation | None = None) -> Verdict:
     """`when_new` is the same crack at the visit at which it was new, if it was."""
     movement = finding.movement
     if not finding.old_lines:
@@ -65,19 +55,20 @@ def judge(finding: Finding, earlier: Shot, later: Shot, when_new: Finding | None
     return Verdict("unchanged", "; ".join(remarks))
 
 
-def _of_new_crack(finding: Finding, when_new: Finding | None) -> Verdict:
+def _of_new_crack(finding: Finding, when_new: Observation | None) -> Verdict:
     now = finding.movement and finding.movement.opening
     if when_new is None:
         mark = "; its sides did not clearly move apart, so make sure that it is no mark or stain"
         return Verdict("new", "it was not there before" + mark * (not (now and now.is_clear)))
+    first_seen = f"it was new at visit {when_new.visit}"
     if not now:
-        return Verdict("unclear", "it was new earlier, and could not be measured now" if finding.covered else NOT_SHOWN)
-    then = when_new.movement and when_new.movement.opening
+        return Verdict("unclear", f"{first_seen}, and could not be measured now" if finding.covered else NOT_SHOWN)
+    then = when_new.finding.movement and when_new.finding.movement.opening
     if then and now.is_clear and (more := now.plus(then.times(-1))).is_clear and more.value > 0:
-        return Verdict("grown", "wider than when it was new")
-    if now.is_clear and total_length(finding.new_lines) > total_length(when_new.new_lines) + LEAST_GROWTH:
-        return Verdict("grown", "longer than when it was new")
-    return Verdict("new", "it has not clearly grown since it was first seen")
+        return Verdict("grown", f"{first_seen}, and wider since")
+    if now.is_clear and total_length(finding.new_lines) > total_length(when_new.finding.new_lines) + LEAST_GROWTH:
+        return Verdict("grown", f"{first_seen}, and longer since")
+    return Verdict("new", f"{first_seen}, and has not clearly grown since")
 
 
 def _remedy(movement: Movement | None, earlier: Shot, later: Shot) -> str:

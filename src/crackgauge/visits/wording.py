@@ -11,6 +11,7 @@ from crackgauge.visits.comparison import Comparison
 
 _SAYINGS = {
     "grown": ("has grown", "have grown"),
+    "new, grown": ("is new and has grown since", "are new and have grown since"),
     "new": ("is new", "are new"),
     "slid": ("has slid without clearly opening", "have slid without clearly opening"),
     "closed": ("has become narrower", "have become narrower"),
@@ -25,11 +26,16 @@ def findings_text(comparison: Comparison) -> str:
     if not (cracks := comparison.latest):
         return "No crack was found in the places that could be compared."
     counts = Counter(crack.change.kind for crack in cracks)
-    if len(cracks) == 1:
-        return f"The one crack {_SAYINGS[next(iter(counts))][0]}."
+    if len(counts) == 1:
+        one, several = _SAYINGS[next(iter(counts))]
+        return (
+            f"The one crack {one}."
+            if len(cracks) == 1
+            else f"{'Both' if len(cracks) == 2 else f'All {len(cracks):,}'} cracks {several}."
+        )
     parts = [f"{counts[kind]:,} {saying[counts[kind] > 1]}" for kind, saying in _SAYINGS.items() if counts[kind]]
     listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-    none = "" if counts["grown"] or counts["new"] else "No growth was found. "
+    none = "" if any(crack.change.status in ("grown", "new") for crack in cracks) else "No growth was found. "
     return f"{none}Of {counted(len(cracks), 'crack')}, {listed}."
 
 
