@@ -115,7 +115,7 @@ def test_a_folder_as_it_comes_off_a_memory_card(tmp_path, clean):
 def test_names_that_differ_by_case_stay_apart_on_any_disk(tmp_path, clean):
     for rows, name in enumerate(("a.jpg", "A.JPG")):
         save(tmp_path / "in" / name, np.asarray(clean[0])[rows:])
-    run("inspect", tmp_path / "in", "-o", tmp_path / "out")
+    run("inspect", tmp_path / "in", "-o", tmp_path / "out", "--no-join")
     assert len({str(path).lower() for path in (tmp_path / "out/photos").rglob("*.json")}) == 2
 
 

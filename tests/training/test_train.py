@@ -182,3 +182,13 @@ def test_validation_on_a_gpu_sees_what_the_exported_model_sees(wall):
     live = detector_for(LiveModel(load_weights("morph-unet"), shipped.metadata))
     ours, theirs = (each.probability(pixels).astype(int) for each in (live, shipped))
     assert np.abs(ours - theirs).sum() < 0.08 * theirs.sum()
+
+
+def test_the_class_that_counts_as_crack_can_be_named(folder):
+    (folder / "quick.toml").write_text(QUICK.replace("40", "2"))
+    for old, new in (("images", "JPEGImages"), ("masks", "SegmentationClass")):
+        (folder / "data" / old).rename(folder / "data" / new)
+    (folder / "data/class_names.txt").write_text("_background_\nD00\nD40\n")
+    assert "--crack-class" in train(folder).stderr
+    assert train(folder, "--crack-class", "D00").exit_code == 0
+    assert "D00" in (folder / "run/audit.txt").read_text()
