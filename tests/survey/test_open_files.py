@@ -80,8 +80,10 @@ def test_an_open_file_that_stays_the_same_is_no_fault():
 
 def test_a_table_that_was_edited_and_is_still_open_is_kept():
     (OUT / "cracks.csv").write_text("mine")
+    (OUT / "photos.csv").write_text("mine too")
     with held_open(OUT / "cracks.csv"):
-        assert "cracks.csv is open" in inspect(1).stderr
+        told = inspect(1).stderr
+    assert "cracks.csv is open" in told and "kept as photos (edited).csv" in told
     assert inspect(1).exit_code == 0 and (OUT / "cracks (edited).csv").read_text() == "mine"
 
 

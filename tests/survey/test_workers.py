@@ -4,6 +4,7 @@ import sys
 import cv2
 import psutil
 import pytest
+from distributed import Client
 from helpers import background, dask_cluster, run, save, table, until
 
 from crackgauge import cores
@@ -48,10 +49,13 @@ def test_a_lost_cluster_stops_the_run_with_one_line_and_it_resumes(tmp_path, wal
 
     with (
         dask_cluster(tmp_path) as (address, team),
+        Client(address, set_as_default=False) as client,
         background("impatient", *command, "--scheduler", address, cwd=tmp_path, stderr=subprocess.PIPE) as process,
     ):
         victims = team if "workers" in lost else [scheduler_in(tmp_path)]
         until(detected)
+        assert 1 in client.run(cores.share_of_cores).values()
+        client.close()
         for victim in victims:
             victim.kill()
         printed = process.communicate(timeout=60)[1]

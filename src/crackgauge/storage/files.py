@@ -45,6 +45,8 @@ def _once_free(path: Path, change: Callable[[], object]) -> None:
         with suppress(PermissionError):
             change()
             return
+        if path.exists() and not os.access(path, os.W_OK):  # no wait cures that
+            break
         time.sleep(pause)
     try:
         change()

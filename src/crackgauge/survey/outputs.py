@@ -122,7 +122,8 @@ class Outputs:
         files = {name: [sha256] for name, sha256 in new.items()} | {name: old.get(name, []) for name in in_use}
         self._note(output, Written(state="" if in_use else state, files=files))
         if in_use:
-            raise FileInUseError.of(*(self.root / name for name in in_use))
+            refusal = FileInUseError.of(*(self.root / name for name in in_use))
+            raise FileInUseError("; ".join([str(refusal), *remarks]))
         return remarks
 
     def mark_all(self) -> object:

@@ -80,6 +80,7 @@ class Cluster:
 
     def _submit(self, job: Job) -> Future[Entry]:
         """Dask counts a job as one core. Only a mosaic takes all that its machine has."""
+        self._require_connection()
         return self._client.get_executor(pure=False).submit(_run_with, job, None if _is_mosaic(job) else 1)
 
     def _gets_a_worker(self) -> bool:
@@ -89,10 +90,13 @@ class Cluster:
             return True
         return False
 
+    def _require_connection(self) -> None:
+        if self._client.status != "running":
+            raise self._lost(_GONE)
+
     def _require_alive(self) -> None:
+        self._require_connection()
         try:
-            if self._client.status != "running":
-                raise self._lost(_GONE)
             if not (self._client.nthreads() or self._gets_a_worker()):
                 raise self._lost("has no workers left")
         except OSError as error:
