@@ -22,7 +22,7 @@ from crackgauge.datasets.layouts import open_dataset
 ODD = "Süd & 橋 #1 $x$.jpg" if os.name == "nt" else "<b>Süd & 橋 #1 $x$.jpg"
 TITLE = '=1+1 <b>Süd & 橋 #1 $x$ #panic("x")'
 ALL = "pdf,xlsx,dxf,geojson,coco,labelme"
-NAMES = sorted([ODD, "=1+1.jpg", "bad.jpg", "map.tif", "ring.png", "sound.png", "unscaled.png"])
+NAMES = sorted([ODD, "=1+1.jpg", "bad.jpg", "map.tif", "ring.png", "sound.png", "unscaled.png"], key=str.casefold)
 SCALED = [name for name in NAMES if name not in ("bad.jpg", "unscaled.png")]
 
 

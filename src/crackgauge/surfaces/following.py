@@ -15,6 +15,7 @@ STOP = 0.08
 """A stop lasts until this share of the view has changed, however long that takes."""
 _SIDE, _CORNERS = 320, 150
 _FEWEST_CORNERS, _LEAST_SHARE = 8, 0.15  # that move together; fewer may be a time stamp, or dust
+_ALIKE = 0.2  # the correlation of the two frames, below which only noise was followed
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,11 @@ class _Keyframe:
         )
         if affine is None or fitting.sum() < max(_FEWEST_CORNERS, _LEAST_SHARE * len(found)):
             return None
-        return np.vstack([affine, (0, 0, 1)]) @ self.homography if np.linalg.det(affine[:, :2]) > 0.25 else None
+        back = cv2.warpAffine(
+            detail, affine, detail.shape[::-1], flags=cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR, borderValue=128
+        )
+        alike = cv2.computeECC(back, self.detail) > _ALIKE
+        return np.vstack([affine, (0, 0, 1)]) @ self.homography if alike else None
 
 
 def novelty(motion: np.ndarray, shape: Shape) -> float:

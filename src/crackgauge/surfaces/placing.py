@@ -2,28 +2,31 @@
 
 A chain of homographies drifts: a slight tilt of the first photo, or a slight error in each tie, makes the far end of
 a strip grow or shrink without bound. So all placements are adjusted together, to agree with every tie, which closes
-loops, and to take each photo as roughly square-on, which finds the surface's own plane.
+loops, and to take all photos as held much alike, roughly square-on and equally far, which finds the surface's plane.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 import scipy
 
-from crackgauge.surfaces.geometry import Shape, facing, is_steep, middle_of, shifting, side_of, straightened
+from crackgauge.surfaces.geometry import Shape, is_steep, middle_of, shifting, side_of
 from crackgauge.surfaces.layout import Layout, Pair, Tie, spreading
 
-USUAL_SHEAR, USUAL_PERSPECTIVE = 0.06, 0.15
+USUAL_SHEAR, USUAL_PERSPECTIVE = 0.04, 0.12
 """Of a hand-held photo: how much longer one way looks than the other, and one side than the opposite one."""
-TIE_ERROR, SLACK_ERROR = 0.0005, 1.5
+USUAL_ZOOM = 0.3
+"""By how much the distance varies along a surface, close-ups aside."""
+TIE_ERROR, SLACK_ERROR = 0.0005, 2
 """As a share of the photo's side, plus so many times the tie's slack. Smaller values follow a lens's distortion, and
 curl a long strip; larger ones flatten a true tilt."""
-_MOST_AT_ONCE = 25  # photos that are chained on between two adjustments
-_MOST_ROUNDS, _SETTLED = 12, 1e-4
+_FORGETTING = 0.8  # of its zoom, a photo hands this share on along the first chain, which so cannot run away
+_MOST_ROUNDS, _SETTLED, _LONGEST_STEP = 30, 1e-4, 0.5
 _NUDGE = 1e-6
-_CHANGES = np.eye(9)[:8].reshape(8, 3, 3)
+# A pose has eight numbers: a place, the logarithm of a zoom, a turn, and two each of shear and perspective.
+_PLACE, _ZOOM, _TURN = slice(0, 2), 2, 3
 
 
 def place(shapes: Mapping[int, Shape], ties: Mapping[Pair, Tie]) -> Iterator[tuple[list[int], Layout]]:
@@ -63,10 +66,6 @@ class _Ties:
     targets: np.ndarray
     errors: np.ndarray
 
-    def among(self, placed: np.ndarray) -> "_Ties":
-        kept = placed[self.photos].all(axis=0)
-        return _Ties(self.photos[:, kept], self.points[kept], self.targets[kept], self.errors[kept])
-
     def misses(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """With the photos placed so."""
         return _landed(np.linalg.solve(second, first), self.points) - self.targets
@@ -83,7 +82,7 @@ def _layout(shapes: Sequence[Shape], ties: Mapping[Pair, Tie]) -> Layout:
     targets, slacks = _landed(steps, points), np.array([tie.slack for tie in stored]) / sides[photos[1]]
     coarser = (targets.std(axis=1).sum(axis=1) / points.std(axis=1).sum(axis=1)).clip(min=1)
     measured = _Ties(photos, points, targets, TIE_ERROR * coarser + SLACK_ERROR * slacks)
-    placements = _grown(dict(zip(ties, steps, strict=True)), measured, len(shapes))
+    placements = _homographies(_adjusted(_chained(measured, len(shapes)), measured))
     missed = np.abs(measured.misses(*placements[photos])).max(axis=(1, 2)) + slacks
     own_slacks = np.zeros(len(shapes))
     np.maximum.at(own_slacks, photos.ravel(), np.tile(missed / coarser, 2))
@@ -95,70 +94,76 @@ def _layout(shapes: Sequence[Shape], ties: Mapping[Pair, Tie]) -> Layout:
     )
 
 
-def _grown(steps: Mapping[Pair, np.ndarray], ties: _Ties, count: int) -> np.ndarray:
-    """Chain a few photos on and adjust, again and again, so that no adjustment starts far from its answer."""
-    placements, placed, due = np.tile(np.eye(3), (count, 1, 1)), np.zeros(count, bool), 2
-    for done, (photo, before) in enumerate(spreading(steps, [0]), 1):
-        placed[photo] = True
+def _homographies(poses: np.ndarray) -> np.ndarray:
+    turn, shear = np.exp(poses[:, _ZOOM] + 1j * poses[:, _TURN]), (poses[:, 4] + 1j * poses[:, 5]) / 2
+    turn /= np.sqrt(np.abs(1 - np.abs(shear) ** 2))
+    columns = turn[:, None] * np.column_stack([1 + shear, 1j * (1 - shear), np.zeros(len(poses))])
+    depth = np.column_stack([poses[:, 6:], np.ones(len(poses))])
+    return np.stack([columns.real + poses[:, :1] * depth, columns.imag + poses[:, 1:2] * depth, depth], axis=1)
+
+
+def _chained(ties: _Ties, count: int) -> np.ndarray:
+    """Rough poses, from the turn and zoom of one tie each."""
+    ours, theirs = ((each - each.mean(axis=1, keepdims=True)) @ (1, 1j) for each in (ties.points, ties.targets))
+    steps = np.log((ours * theirs.conj()).sum(axis=1) / (np.abs(theirs) ** 2).sum(axis=1))
+    by_pair, motions = dict(zip(map(tuple, ties.photos.T.tolist()), steps, strict=True)), np.zeros(count, complex)
+    for photo, before in spreading(by_pair, [0]):
         if before is not None:
-            step = steps[photo, before] if (photo, before) in steps else np.linalg.inv(steps[before, photo])
-            placements[photo] = facing(placements[before] @ step)
-        if done in (due, count):
-            placements = _adjusted(placements, ties.among(placed), _MOST_ROUNDS if done == count else 2)
-            due += min(due // 2, _MOST_AT_ONCE)
-    return placements
+            step = by_pair[before, photo] if (before, photo) in by_pair else -by_pair[photo, before]
+            motions[photo] = _FORGETTING * motions[before].real + 1j * motions[before].imag + step
+    poses = np.zeros((count, 8))
+    poses[:, _ZOOM], poses[:, _TURN] = motions.real, motions.imag
+    return _pushed_together(poses, ties)
 
 
-def _adjusted(placements: np.ndarray, ties: _Ties, rounds: int) -> np.ndarray:
-    """Gauss-Newton, on a small change of each photo in its own measure."""
-    photos = np.unique(ties.photos)
-    columns = np.searchsorted(photos, ties.photos)
-    for _ in range(rounds):
-        first, second = placements[ties.photos]
-        # A tie that the others contradict counts less.
-        misses = ties.misses(first, second)
-        weights = 1 / np.hypot(ties.errors, np.abs(misses).mean(axis=(1, 2)) / 3)[:, None, None]
-        by_first = _slopes(lambda each: weights * ties.misses(each, second), first, columns[0], len(photos))  # noqa: B023
-        by_second = _slopes(lambda each: weights * ties.misses(first, each), second, columns[1], len(photos))  # noqa: B023
-        by_pose = _slopes(_tilts, placements[photos], np.arange(len(photos)), len(photos))
-        held = scipy.sparse.coo_array(([1e3] * 4, (range(4), (0, 1, 2, 5))), shape=(4, 8 * len(photos)))
-        slopes = scipy.sparse.vstack([by_first + by_second, by_pose, held], format="csc")
-        residuals = np.concatenate([(weights * misses).ravel(), _tilts(placements[photos]).ravel(), np.zeros(4)])
-        change = scipy.sparse.linalg.spsolve(slopes.T @ slopes, -slopes.T @ residuals, "MMD_AT_PLUS_A").reshape(-1, 8)
-        placements[photos] @= np.eye(3) + np.tensordot(change, _CHANGES, 1)
-        placements[photos] = _as_the_first(placements[0]) @ placements[photos]
-        if np.abs(change).max() < _SETTLED:
+def _adjusted(poses: np.ndarray, ties: _Ties) -> np.ndarray:
+    """Gauss-Newton, on the poses and on the usual one, from which each differs a little."""
+    count, usual = len(poses), np.zeros(8)
+    free = np.delete(np.arange(8 * count + 8), [0, 1, _ZOOM, _TURN, -8, -7, _TURN - 8])  # the first photo's stay
+    # Each pose less the usual one, and that itself.
+    less_usual = scipy.sparse.eye_array(count + 1, format="lil")
+    less_usual[:count, count] = -1
+    differences = scipy.sparse.kron(less_usual, scipy.sparse.eye_array(8))
+    for done in range(_MOST_ROUNDS):
+        slopes, misses = _of_ties(poses, ties, doubting=done > 3)
+        odd = np.vstack([poses - usual, usual])
+        spreads = np.tile([np.inf] * 4 + [USUAL_SHEAR] * 2 + [USUAL_PERSPECTIVE] * 2, (count + 1, 1))
+        spreads *= (1 + (odd / spreads / 2) ** 2) ** 0.25  # so one slanting photo does not tilt the others
+        spreads[:count, _ZOOM] = USUAL_ZOOM + odd[:count, _ZOOM] ** 2 / USUAL_ZOOM  # a close-up hardly pulls
+        slopes = scipy.sparse.vstack([slopes, differences / spreads.reshape(-1, 1)], format="csc")[:, free]
+        change = np.zeros((count + 1, 8))
+        pull = slopes.T @ np.concatenate([misses, (odd / spreads).ravel()])
+        change.flat[free] = scipy.sparse.linalg.spsolve((slopes.T @ slopes).tocsc(), -pull, "MMD_AT_PLUS_A")
+        change /= max((largest := np.abs(change[:, _ZOOM:]).max()) / _LONGEST_STEP, 1)
+        poses, usual = _pushed_together(poses + change[:count], ties), usual + change[count]
+        if largest < _SETTLED:
             break
-    return placements
+    return poses
 
 
-def _slopes(
-    residuals: Callable[[np.ndarray], np.ndarray], placements: np.ndarray, columns: np.ndarray, count: int
-) -> "scipy.sparse.bsr_array":
-    """Of residuals that each follow from one placement, by the eight ways in which that can change."""
-    now = residuals(placements)
-    nudged = [residuals(placements + _NUDGE * placements @ change) - now for change in _CHANGES]
-    blocks = np.stack(nudged, axis=-1).reshape(len(now), -1, 8) / _NUDGE
-    return scipy.sparse.bsr_array((blocks, columns, np.arange(len(now) + 1)), shape=(now.size, 8 * count))
+def _of_ties(poses: np.ndarray, ties: _Ties, doubting: bool) -> tuple["scipy.sparse.csr_array", np.ndarray]:
+    """How far the ties miss, in their own errors; and the slopes of that by each number of each pose."""
+    placements, (first, second) = _homographies(poses), ties.photos
+    misses = ties.misses(placements[first], placements[second])
+    # A tie that the others contradict counts less.
+    weights = 1 / np.hypot(ties.errors, doubting * np.abs(misses).mean(axis=(1, 2)) / 3)[:, None, None]
+    nudged = [_homographies(poses + _NUDGE * nudge) for nudge in np.eye(8)]
+    by_first = [weights * (ties.misses(each[first], placements[second]) - misses) for each in nudged]
+    by_second = [weights * (ties.misses(placements[first], each[second]) - misses) for each in nudged]
+    blocks = np.transpose([by_first, by_second], (2, 0, 3, 4, 1)).reshape(2 * len(first), -1, 8) / _NUDGE
+    layout = blocks, ties.photos.T.ravel(), 2 * np.arange(len(first) + 1)
+    return scipy.sparse.bsr_array(layout, shape=(misses.size, poses.size + 8)).tocsr(), (weights * misses).ravel()
 
 
-def _tilts(placements: np.ndarray) -> np.ndarray:
-    """How far each photo is from square-on, in usual amounts. It does not depend on its place, turn or size."""
-    scaled = placements / placements[:, 2:, 2:]
-    perspective = scaled[:, 2, :2]
-    (a, b), (c, d) = np.moveaxis(scaled[:, :2, :2] - scaled[:, :2, 2:] * perspective[:, None], 0, -1)
-    shear = (a - d + 1j * (b + c)) / (a + d + 1j * (c - b))
-    return np.column_stack(
-        [2 * shear.real / USUAL_SHEAR, 2 * shear.imag / USUAL_SHEAR, perspective / USUAL_PERSPECTIVE]
-    )
-
-
-def _as_the_first(placement: np.ndarray) -> np.ndarray:
-    """The shift, turn and zoom of the plane that leave this photo's middle as it is in the photo."""
-    (a, b, x), (c, d, y), _ = straightened(placement, np.zeros((1, 2)))
-    turn = complex(a + d, c - b)
-    turn *= np.sqrt(abs(a * d - b * c)) / abs(turn)
-    return np.linalg.inv([[turn.real, -turn.imag, x], [turn.imag, turn.real, y], [0, 0, 1]])
+def _pushed_together(poses: np.ndarray, ties: _Ties) -> np.ndarray:
+    """With the best places for these poses. A small turn at one end of a strip moves the other too far for a step."""
+    poses[:, _PLACE] = 0
+    first, second = _homographies(poses)[ties.photos]
+    gaps = (_landed(first, ties.points) - _landed(second, ties.targets)).mean(axis=1)
+    weights, rows = 1 / (ties.errors * np.exp(poses[ties.photos[1], _ZOOM])), np.tile(np.arange(len(gaps)), 2)
+    steps = scipy.sparse.csc_array((np.concatenate([-weights, weights]), (rows, ties.photos.ravel())))[:, 1:]
+    poses[1:, _PLACE] = scipy.sparse.linalg.spsolve((steps.T @ steps).tocsc(), steps.T @ (weights[:, None] * gaps))
+    return poses
 
 
 def _landed(homographies: np.ndarray, points: np.ndarray) -> np.ndarray:
