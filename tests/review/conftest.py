@@ -70,7 +70,7 @@ def workspace(survey, monkeypatch):
     monkeypatch.setattr(updater, "AFTER_EDIT_S", 600)  # renewing the reports would only take the tests' time
     opened = Workspace(survey.folder.root)
     yield opened
-    opened.updater.close()
+    opened.close()
 
 
 @contextmanager

@@ -38,8 +38,7 @@ def client_of(workspace):
 
 @contextmanager
 def client_for(folder):
-    workspace = Workspace(folder)
-    with closing(workspace.updater):
+    with closing(Workspace(folder)) as workspace:
         yield client_of(workspace)
 
 

@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 from crackgauge.sizes.display import Display
+from crackgauge.visits.wording import amount, interval_text
 
 expect = pytest.importorskip("playwright.sync_api").expect
 BROKEN, A, B, C, D = "broken.jpg", "Pier/a.png", "Pier/b.png", "Deck/c.png", "Deck/d.png"
@@ -145,10 +146,13 @@ def test_the_page_rounds_sizes_as_the_reports_do(tab):
     values = [0, 0.125, 1, 10, 25.4, 1000, *(10 ** shuffled.uniform(-2, 6) for _ in range(300))]
     script = """async ([display, values]) => {
         const show = new (await import(new URL("static/format.js", document.baseURI))).Display(display);
-        return values.map(v => [show.width(v), show.interval([0.8 * v, v]), show.length(v), show.area(v)]);
+        return values.map(value => [
+            show.width(value), show.interval([0.8 * value, value]), show.length(value), show.area(value),
+            show.change(value), show.change(-value), show.changeInterval(-value, value / 2),
+        ]);
     }"""
     for show in (Display.of("px", "mm"), Display.of("mm", "mm"), Display.of("mm", "in")):
-        expected = [
-            [show.width(each), show.interval((0.8 * each, each)), show.length(each), show.area(each)] for each in values
-        ]
-        assert tab.evaluate(script, [vars(show), values]) == expected
+        for value, shown in zip(values, tab.evaluate(script, [vars(show), values]), strict=True):
+            sizes = [show.width(value), show.interval((0.8 * value, value)), show.length(value), show.area(value)]
+            changes = [amount(value, show, "+"), amount(-value, show, "+"), interval_text(-value, value / 2, show)]
+            assert shown == sizes + changes

@@ -1,6 +1,8 @@
 """In a browser: no step is lost, doubled, or taken on another photo than the one that the user saw."""
 
+import numpy as np
 import pytest
+from helpers import save
 
 expect = pytest.importorskip("playwright.sync_api").expect
 A, B, C = "Pier/a.png", "Pier/b.png", "Deck/c.png"
@@ -104,6 +106,21 @@ def test_signing_off_twice_does_not_sign_the_next_photo(tab, survey, twice):
     twice(tab)
     tab.shows(B).settled()
     assert (kinds(survey, A), kinds(survey, B)) == (["reviewed"], [])
+
+
+def test_quick_steps_build_on_each_other_but_only_in_their_own_photo(tab, survey):
+    """A photo without cracks or steps has the same version as any other such."""
+    site = survey.folder.root.parent
+    for folder in ("photos", "masks"):
+        save(site / folder / "Deck/e.png", np.zeros((99, 99), np.uint8))
+    survey.add(site / "photos", masks=site / "masks")
+    tab.open("Deck/d.png").get_by_label("A note on this photo").fill("sound")
+    tab.button("Mark as reviewed").click()
+    tab.settled()
+    tab.open("Deck/e.png").wait_for_timeout(550)
+    tab.keys("r")
+    expect(tab.locator("#count")).to_contain_text("2 of")
+    assert kinds(survey, "Deck/d.png") == ["note", "reviewed"]
 
 
 def test_a_photo_that_is_not_on_the_screen_cannot_be_signed_off(tab, survey):

@@ -3,6 +3,7 @@
 import hmac
 import os
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 from typer import get_app_dir
@@ -17,9 +18,12 @@ def address_of(survey: Path) -> tuple[int, str]:
 
 
 def _secret() -> bytes:
-    path = Path(get_app_dir("crackgauge")) / "review-secret"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.touch(mode=0o600)
-    if not path.stat().st_size:
-        path.write_bytes(secrets.token_bytes(32))
-    return path.read_bytes()
+    """Where it cannot be kept, the app still starts, with a new address each time."""
+    path, fresh = Path(get_app_dir("crackgauge")) / "review-secret", secrets.token_bytes(32)
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+        if kept := path.read_bytes():
+            return kept
+        path.write_bytes(fresh)
+    return fresh

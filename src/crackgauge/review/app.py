@@ -12,17 +12,19 @@ from fastapi.responses import HTMLResponse, JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
-from crackgauge.errors import CrackgaugeError, StaleError
+from crackgauge.errors import CrackgaugeError, StaleError, SurveyBusyError
 from crackgauge.review import downloads, editing, requests, settings, views
 from crackgauge.review.guard import Guard
 from crackgauge.review.intake import Intake
 from crackgauge.review.journal import Journal, Step
+from crackgauge.review.maps import Maps
 from crackgauge.review.questions import QuestionError
 from crackgauge.review.workspace import Workspace
 from crackgauge.storage.files import as_text, digest, stamp
 
 STATIC = Path(__file__).parent / "static"
 _Index = Annotated[int, Query(ge=0, le=10**6)]
+_Level = Annotated[int, Query(ge=0, le=20)]
 _Coordinate = Annotated[float, Query(ge=-1e7, le=1e7)]
 
 
@@ -35,6 +37,8 @@ def create_app(workspace: Workspace, token: str, port: int) -> Guard:
     app.get("/")(lambda: HTMLResponse(page))
     for routes in (
         _photo_routes(workspace),
+        _map_routes(workspace),
+        _comparison_routes(workspace),
         _step_routes(workspace, journal),
         _survey_routes(workspace, journal, intake),
     ):
@@ -55,6 +59,11 @@ def _refusal(request: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"message": as_text(str(error))}, status)
 
 
+def _jpeg(content: bytes) -> Response:
+    """The page puts a fingerprint of the picture into its address, so the browser may keep it."""
+    return Response(content, media_type="image/jpeg", headers={"cache-control": "private, max-age=3600"})
+
+
 def _photo_routes(workspace: Workspace) -> APIRouter:
     routes, cache = APIRouter(), workspace.cache
 
@@ -63,9 +72,8 @@ def _photo_routes(workspace: Workspace) -> APIRouter:
         return JSONResponse(cache.view(name))
 
     @routes.get("/tile")
-    def tile(name: str, level: Annotated[int, Query(ge=0, le=20)], column: _Index, row: _Index) -> Response:
-        content = cache.pyramid(name).tile(level, column, row)
-        return Response(content, media_type="image/jpeg", headers={"cache-control": "private, max-age=3600"})
+    def tile(name: str, level: _Level, column: _Index, row: _Index) -> Response:
+        return _jpeg(cache.pyramid(name).tile(level, column, row))
 
     @routes.get("/spot")
     def spot(name: str, version: str, crack: int, x: _Coordinate, y: _Coordinate) -> views.View:
@@ -73,6 +81,49 @@ def _photo_routes(workspace: Workspace) -> APIRouter:
             raise StaleError
         picked, units = editing.crack_of(stored.result, crack), workspace.survey.record.presentation.units
         return views.spot(cache.pyramid(name).photo, stored.result, picked, (x, y), units)
+
+    return routes
+
+
+def _map_routes(workspace: Workspace) -> APIRouter:
+    routes, maps = APIRouter(), Maps(workspace.survey)
+
+    @routes.get("/map")
+    def crack_map(surface: str) -> JSONResponse:
+        return JSONResponse(maps.view(surface))
+
+    @routes.get("/map-picture")
+    def picture(surface: str) -> Response:
+        return _jpeg(maps.picture(surface))
+
+    return routes
+
+
+def _comparison_routes(workspace: Workspace) -> APIRouter:
+    routes, comparer = APIRouter(prefix="/comparison"), workspace.comparer
+
+    @routes.get("")
+    def comparison() -> JSONResponse:
+        result = comparer.result()
+        return JSONResponse({"result": result and result.model_dump(mode="json"), "beside": comparer.surveys_beside()})
+
+    @routes.post("/start")
+    def start(request: requests.Compare) -> None:
+        if workspace.updater.inspecting:
+            raise SurveyBusyError("photos are still being inspected; compare when that has ended")
+        comparer.start(request.earlier)
+
+    @routes.post("/stop")
+    def stop() -> None:
+        comparer.stop()
+
+    @routes.get("/tile")
+    def tile(pair: _Index, side: Literal["earlier", "later"], level: _Level, column: _Index, row: _Index) -> Response:
+        return _jpeg(comparer.tile(pair, side, level, column, row))
+
+    @routes.get("/download")
+    def download(format: str) -> Response:
+        return downloads.download_comparison(workspace.survey, format)
 
     return routes
 
@@ -112,6 +163,7 @@ def _survey_routes(workspace: Workspace, journal: Journal, intake: Intake) -> AP
         """The page asks this all the time, so the list comes only if it has changed `since` that revision."""
         revision = digest(cache.revision(), stamp(journal.path), intake.revision)
         answer: dict[str, Any] = {"revision": revision, "inspecting": updater.inspecting, "trouble": updater.trouble}
+        answer["comparing"] = workspace.comparer.status()
         if revision != since:
             last_batch = [file["fate"] for batch in intake.account(only_last=True) for file in batch["files"]]
             answer |= {
@@ -121,7 +173,7 @@ def _survey_routes(workspace: Workspace, journal: Journal, intake: Intake) -> AP
                 "added": Counter(last_batch),
             }
         with suppress(CrackgaugeError):  # it has left the survey
-            answer["stamp"] = cache.stamp_of(photo)
+            answer["stamp"] = workspace.survey.stamp(photo)
         return JSONResponse(answer)
 
     @routes.post("/settings")

@@ -58,6 +58,7 @@ class Remove(BaseModel):
             leaving = _listed(workspace, set(self.photos))
             workspace.updater.forget(leaving)
             record.remove(set(self.photos))
+        workspace.updater.resume(photo for photo in record.photos if photo.frame)  # of a video that was forgotten
         return Restore(photos=leaving)
 
 

@@ -3,6 +3,7 @@
 import re
 import tempfile
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from starlette.background import BackgroundTask
@@ -10,11 +11,13 @@ from starlette.responses import FileResponse
 
 from crackgauge.api.survey import Survey
 from crackgauge.errors import UsageError
+from crackgauge.review.comparer import OUTPUT
 from crackgauge.review.questions import ask
 from crackgauge.review.requests import Export
 from crackgauge.review.workspace import Workspace
 from crackgauge.summary.entries import Presentation
 from crackgauge.survey.formats import OUTPUTS
+from crackgauge.visits.output import FILES
 
 _LONGEST_NAME = 80
 
@@ -30,19 +33,26 @@ def export(workspace: Workspace, request: Export) -> list[str]:
 
 
 def download(survey: Survey, name: str) -> FileResponse:
+    return _as_one_file(survey.folder.root, OUTPUTS.get(name, []), f"{_project(survey)} - ", name)
+
+
+def download_comparison(survey: Survey, name: str) -> FileResponse:
+    return _as_one_file(survey.folder.root / OUTPUT, FILES.get(name, []), f"{_project(survey)} - comparison ", name)
+
+
+def _as_one_file(root: Path, files: Sequence[str], prefix: str, name: str) -> FileResponse:
     """Several files, or a folder, are zipped."""
-    root = survey.folder.root
-    own = [root / file for file in OUTPUTS.get(name, []) if _is_inside(root / file, root)]
-    if not own:
+    if not (own := [root / file for file in files if _is_inside(root / file, root)]):
         raise UsageError(f"there is no export {name!r}")
     if len(own) == 1 and own[0].is_file():
-        return FileResponse(own[0], filename=f"{_project(survey)} - {own[0].name}")
+        return FileResponse(own[0], filename=prefix + own[0].name)
     with tempfile.NamedTemporaryFile(suffix=".zip", delete=False) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for path in sorted(path for each in own for path in (each, *each.rglob("*"))):
             if path.is_file() and _is_inside(path, root):
                 archive.write(path, path.relative_to(root))
-    cleaning = BackgroundTask(Path(scratch.name).unlink)
-    return FileResponse(scratch.name, filename=f"{_project(survey)} - {name}.zip", background=cleaning)
+    return FileResponse(
+        scratch.name, filename=f"{prefix}{name}.zip", background=BackgroundTask(Path(scratch.name).unlink)
+    )
 
 
 def _project(survey: Survey) -> str:

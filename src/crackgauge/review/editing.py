@@ -2,8 +2,18 @@
 
 from crackgauge.corrections import from_pointing
 from crackgauge.corrections.apply import applied, open_candidates
-from crackgauge.corrections.edits import Draw, Edit, Exclude, MarkReviewed, Note, NoteAt, fingerprint, passed_scale
-from crackgauge.corrections.reshaping import index_at
+from crackgauge.corrections.edits import (
+    Draw,
+    Edit,
+    Exclude,
+    MarkReviewed,
+    Note,
+    NoteAt,
+    Split,
+    fingerprint,
+    passed_scale,
+)
+from crackgauge.corrections.reshaping import index_at, split
 from crackgauge.errors import StaleError, UsageError
 from crackgauge.gauge.cracks import PixelCrack
 from crackgauge.results import Crack, Inspection, Point
@@ -15,6 +25,7 @@ from crackgauge.review.journal import Step
 from crackgauge.review.lengths import millimetres
 from crackgauge.review.questions import ask
 from crackgauge.review.wording import photos_text
+from crackgauge.surfaces.passing import numbered_among, with_passed
 from crackgauge.survey.stored_photo import StoredPhoto
 
 _WORTH_A_WORD = 0.15  # the share of a drawn line that shows no crack; its two tips alone stay under it
@@ -39,7 +50,7 @@ def plan(cache: SurveyCache, request: requests.Step) -> Step:
         photos, remark = scaling.scales(cache, stored, request)
     else:
         photos = {stored.listed.key: _edits(cache, stored, request)}
-        remark = _remark(photos[stored.listed.key][0])
+        remark = _remark(stored.result, photos[stored.listed.key][0])
     own = photos[stored.listed.key]
     return Step(
         id=request.id,
@@ -90,7 +101,7 @@ def _edits(cache: SurveyCache, stored: StoredPhoto, request: requests.OnPhoto) -
         case requests.DrawCrack():
             return [_with_its_number(stored, _drawn(cache, stored, request))]
         case requests.BringBack():
-            if request.candidate >= len(candidates := open_candidates(stored.detections, stored.edits)):
+            if request.candidate >= len(candidates := open_candidates(stored.detections, stored.in_force.edits)):
                 raise UsageError("there is no such candidate")
             return [_with_its_number(stored, from_pointing.bringing_back(candidates[request.candidate]))]
         case requests.ExcludeArea():
@@ -101,7 +112,8 @@ def _edits(cache: SurveyCache, stored: StoredPhoto, request: requests.OnPhoto) -
         case requests.AddNoteAt():
             return [_note_at(cache, result, request)]
         case requests.MarkAsReviewed():
-            return [MarkReviewed(detections=fingerprint(stored.detections), passed_scale=passed_scale(stored.edits))]
+            scale = passed_scale(stored.in_force.edits)
+            return [MarkReviewed(detections=fingerprint(stored.detections), passed_scale=scale)]
 
 
 def _drawn(cache: SurveyCache, stored: StoredPhoto, request: requests.DrawCrack) -> Draw:
@@ -118,7 +130,9 @@ def _drawn(cache: SurveyCache, stored: StoredPhoto, request: requests.DrawCrack)
 
 def _with_its_number(stored: StoredPhoto, edit: Draw) -> Draw:
     """Of the crack that it makes, or becomes part of."""
-    cracks, trial = applied(stored.detections, stored.corrections.model_copy(update={"edits": [*stored.edits, edit]}))
+    trial = stored.corrections.model_copy(update={"edits": [*stored.edits, edit]})
+    trial = numbered_among(stored.detections, trial, stored.passed.edits)
+    cracks = applied(stored.detections, with_passed(stored.detections, trial, stored.passed.edits))[0]
     middle = edit.lines[0].points[len(edit.lines[0].points) // 2]
     crack = min(cracks, key=lambda crack: crack.tree.query(middle)[0])
     return edit.model_copy(update={"about": [crack.number], "numbers": trial.edits[-1].numbers})
@@ -136,8 +150,12 @@ def _cracks_at(result: Inspection, place: Point) -> list[int]:
     return [crack.id for crack in result.cracks if index_at(PixelCrack.of(crack), place) is not None]
 
 
-def _remark(edit: Edit) -> str:
-    if not isinstance(edit, Draw) or edit.unseen < _WORTH_A_WORD:
-        return ""
-    where = "this line" if edit.unseen == 1 else f"{100 * edit.unseen:.0f} % of this line"
-    return f"The photo shows no crack along {where}. That stretch adds length, but sets no width."
+def _remark(result: Inspection, edit: Edit) -> str:
+    """Where a step does less than the user expects."""
+    match edit:
+        case Draw() if edit.unseen >= _WORTH_A_WORD:
+            where = "this line" if edit.unseen == 1 else f"{100 * edit.unseen:.0f} % of this line"
+            return f"The photo shows no crack along {where}. That stretch adds length, but sets no width."
+        case Split() if len(split(PixelCrack.of(crack_of(result, edit.about[0])), edit.at)) == 1:
+            return "It is still one crack, since its two sides meet elsewhere too. Split it there as well."
+    return ""

@@ -12,7 +12,6 @@ from pydantic import BaseModel, ValidationError
 from starlette.concurrency import run_in_threadpool
 
 from crackgauge.errors import PhotoError, UsageError
-from crackgauge.photo.opening import check_header
 from crackgauge.review import uploads
 from crackgauge.review.requests import OfferedFile
 from crackgauge.review.workspace import Workspace
@@ -64,21 +63,22 @@ class Intake:
 
     def _admit(self, arrival: Arrival, scratch: Path, key: str) -> None:
         with self._lock:
+            name = uploads.safe_name(arrival.name)
             try:
-                check_header(scratch)
+                uploads.require_readable(scratch, name)
             except PhotoError as error:
                 return self._note(arrival.model_copy(update={"state": "refused", "reason": str(error)}))
             if not (is_known := self._is_known(key)):
-                self._workspace.updater.inspect_soon([uploads.keep(scratch, key, uploads.safe_name(arrival.name))])
+                self._workspace.updater.inspect_soon([uploads.keep(scratch, key, name)])
             self._note(arrival.model_copy(update={"state": "known" if is_known else "copied", "key": key}))
 
     def _is_known(self, key: str) -> bool:
         """A photo that was removed, or whose file is gone, is wanted again."""
         survey = self._workspace.survey
-        if photo := next((photo for photo in survey.record.photos if key in photo.keys), None):
+        if photo := next((photo for photo in survey.record.photos if key in _keys(photo)), None):
             return photo.file(survey.folder.root) is not None
         is_on_its_way = self._workspace.updater.inspecting and any(each.key == key for each in self._arrivals.values())
-        return bool(is_on_its_way) and not any(key in photo.keys for photo in survey.record.removed)
+        return bool(is_on_its_way) and not any(key in _keys(photo) for photo in survey.record.removed)
 
     def _note(self, *arrivals: Arrival) -> None:
         with self._lock:
@@ -91,8 +91,8 @@ class Intake:
     def account(self, only_last: bool = False) -> list[dict[str, Any]]:
         """The batches, latest first, as the survey stands now."""
         record, batches = self._workspace.survey.record, dict[datetime, list[Arrival]]()
-        listed = {key: photo for photo in record.photos for key in photo.keys}
-        removed = {key for photo in record.removed for key in photo.keys}
+        listed = {key: photo for photo in reversed(record.photos) for key in _keys(photo)}
+        removed = {key for photo in record.removed for key in _keys(photo)}
         for arrival in list(self._arrivals.values()):
             batches.setdefault(arrival.batch, []).append(arrival)
         return [
@@ -104,6 +104,11 @@ class Intake:
         ]
 
 
+def _keys(photo: ListedPhoto) -> list[str]:
+    """Of the files that it may have come from."""
+    return [photo.frame.video_key] if photo.frame else photo.keys
+
+
 def _fate(arrival: Arrival, photo: ListedPhoto | None, is_removed: bool) -> dict[str, str]:
     fate = {"name": arrival.name, "photo": photo.name if photo else "", "reason": arrival.reason}
     if arrival.state != "copied":
@@ -112,6 +117,6 @@ def _fate(arrival: Arrival, photo: ListedPhoto | None, is_removed: bool) -> dict
         return fate | {"fate": "removed" if is_removed else "added"}
     if photo.failure:
         return fate | {"fate": "failed", "reason": photo.failure}
-    if photo.key != arrival.key:  # the same pixels with other metadata
+    if arrival.key in photo.other_keys:  # the same pixels with other metadata
         return fate | {"fate": "known"}
-    return fate | {"fate": "added" if photo.name == arrival.name else "renamed"}
+    return fate | {"fate": "added" if arrival.name == (photo.frame.video if photo.frame else photo.name) else "renamed"}

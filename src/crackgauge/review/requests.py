@@ -118,10 +118,16 @@ class Settings(Request):
     axis: _Length | None = None
     min_width: _Length | None = None
     min_length: _Length | None = None
+    join: bool | None = None
 
 
 class Export(Request):
     format: str
+
+
+class Compare(Request):
+    earlier: str = Field(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")
+    """The path of a survey, or of a folder of photos."""
 
 
 class OfferedFile(BaseModel):

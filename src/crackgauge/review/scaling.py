@@ -25,7 +25,8 @@ def scales(cache: SurveyCache, stored: StoredPhoto, request: GiveScale) -> tuple
     edit = _measured(cache, request)
     if reason := _unusable(stored, edit):
         raise UsageError(reason)
-    names = _receivers(cache, request, edit)
+    if not (names := _receivers(cache, request, edit)):
+        return {stored.listed.key: [edit]}, ""
     beyond = [name for name in names if edit.scale.corners and _unusable(cache.stored(name), edit)]
     names, rows = [name for name in names if name not in beyond], cache.rows()
     reviewed = [name for name in names if rows[name]["reviewed"] == "yes"]
@@ -93,7 +94,7 @@ def _unusable(stored: StoredPhoto, edit: SetScale) -> str | None:
 def _receivers(cache: SurveyCache, request: GiveScale, edit: SetScale) -> list[str]:
     """A scale passes only to photos of the same size and camera; a rectangle's tilt only to those not turned."""
     names = [name for name in dict.fromkeys(request.others) if name != request.photo]
-    if not names:
+    if not names:  # so the list, which takes time in a large survey, is not asked for
         return []
     rows, sides = cache.rows(), tuple if edit.scale.corners else sorted
     for name in names:

@@ -8,7 +8,6 @@ from pathlib import Path
 import uvicorn
 
 from crackgauge.errors import SurveyBusyError, UsageError
-from crackgauge.photo.read import is_picture
 from crackgauge.review import uploads
 from crackgauge.review.address import address_of
 from crackgauge.review.app import create_app
@@ -26,7 +25,7 @@ def survey_and_photos(given: Path, output: Path | None) -> tuple[Path, list[Foun
         (given / name).exists() for name in (RECORD, f"record/{RECORD}", UPLOADS, f"{OWN_FOLDER}/added.jsonl")
     )
     if not output:
-        if is_survey or not any(map(is_picture, given.rglob("*"))):
+        if is_survey or not any(map(uploads.can_be_inspected, given.rglob("*"))):
             return given, []
         output = given.resolve().parent / f"{given.resolve().name}-survey"
     return output, find_photos([given], output)
@@ -54,7 +53,7 @@ def serve(
             with suppress(KeyboardInterrupt):
                 uvicorn.Server(config).run([listener])
         finally:
-            files_lag = workspace.updater.close()
+            files_lag = workspace.close()
     if files_lag:
         on_ending()
         with suppress(SurveyBusyError):  # that run renews them

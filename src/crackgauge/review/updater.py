@@ -1,35 +1,26 @@
 """The app's slow work, one thing at a time: inspecting new photos, and keeping the survey's files up to date.
 
-It runs in a process of its own. So it does not slow the page's requests, and can be ended at once: a survey outlasts a
-killed run, and the next one goes on from there.
+A run gives way at once to what the user waits for: a survey outlasts a killed run, and the next one goes on from there.
 """
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import wait
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from crackgauge.api.survey import Survey
-from crackgauge.errors import CrackgaugeError, SurveyBusyError, UsageError
+from crackgauge.errors import SurveyBusyError, UsageError
+from crackgauge.review.apart import StoppedError, run_apart
 from crackgauge.survey.find import FoundPhoto
 from crackgauge.survey.folder import SurveyFolder
 from crackgauge.survey.formats import parse_formats
-from crackgauge.survey.processes import process_pool
 from crackgauge.survey.record import ListedPhoto, paths_of
 
 AFTER_UPLOAD_S, AFTER_EDIT_S = 0.5, 5
 """The pauses that are waited for, since more of the same usually follows."""
-_AFTER_BUSY_S, _GLANCE_S = 3, 0.02
-_Result = TypeVar("_Result")
-
-
-class StoppedError(CrackgaugeError):
-    def __init__(self) -> None:
-        super().__init__("the app was stopped")
+_AFTER_BUSY_S = 3
 
 
 class BackgroundUpdater:
@@ -53,17 +44,19 @@ class BackgroundUpdater:
             if self._waiting:
                 self._call_in(AFTER_UPLOAD_S)
 
-    def forget(self, photos: Iterable[ListedPhoto]) -> None:
+    def forget(self, photos: Sequence[ListedPhoto]) -> None:
         """While paused, for those that leave the survey: inspecting them would bring them back."""
+        paths = {path for photo in photos for path in paths_of(photo.places, self._folder.root)}
+        videos = {photo.frame.video for photo in photos if photo.frame}
         with self._state:
-            for path in (path for photo in photos for path in paths_of(photo.places, self._folder.root)):
-                self._waiting.pop(path, None)
+            left = (each for each in self._waiting.values() if each.path not in paths and each.name not in videos)
+            self._waiting = {photo.path: photo for photo in left}
 
     def resume(self, photos: Iterable[ListedPhoto]) -> None:
         """Inspects those that were forgotten before their turn."""
-        undone = (photo for photo in photos if not (photo.failure or self._folder.has_result(photo.key)))
-        files = ((photo, photo.file(self._folder.root)) for photo in undone)
-        self.inspect_soon(FoundPhoto(path, photo.name, Path(photo.element, path.name)) for photo, path in files if path)
+        for photo in photos:
+            if not (photo.failure or self._folder.has_result(photo.key)) and (path := photo.file(self._folder.root)):
+                self.inspect_soon([FoundPhoto(path, photo.name, Path(photo.element, path.name), photo.frame)])
 
     def refresh_soon(self) -> None:
         with self._state:
@@ -82,19 +75,13 @@ class BackgroundUpdater:
                 self._pauses -= 1
                 self._state.notify()
 
-    def run_now(self, work: Callable[[], _Result]) -> _Result:
-        """Work that the user waits for. It must be picklable."""
-        with self.paused():
-            return _run_apart(work, lambda: self._closed)
-
     def export(self, name: str) -> list[str]:
         """Returns the export's remarks."""
         formats = parse_formats([name])
         if self._waiting:
             raise SurveyBusyError("photos are still being inspected; export when that has ended")
-        with self._state:
-            self._due = None  # it renews all files
-        return self.run_now(partial(_export, self._folder.root, name, formats))
+        with self.paused():
+            return run_apart(partial(_export, self._folder.root, name, formats), lambda: self._closed)
 
     def close(self) -> bool:
         """At once. Returns whether the survey's files lag behind a step, and no inspection was cut off."""
@@ -137,7 +124,7 @@ class BackgroundUpdater:
         """Returns after how many seconds it must be tried again, if it must."""
         try:
             work = partial(update, self._folder.root, photos)
-            self.trouble = _run_apart(work, lambda: self._closed or self._pauses > 0)
+            self.trouble = run_apart(work, lambda: self._closed or self._pauses > 0)
         except StoppedError:
             return AFTER_UPLOAD_S if photos else AFTER_EDIT_S
         except SurveyBusyError:
@@ -145,15 +132,6 @@ class BackgroundUpdater:
         except Exception as error:  # the page shows it, and the app goes on
             self.trouble = str(error)
         return None
-
-
-def _run_apart(work: Callable[[], _Result], must_stop: Callable[[], bool]) -> _Result:
-    with process_pool(1) as pool:
-        future = pool.submit(work)
-        while not wait([future], _GLANCE_S).done:
-            if must_stop():
-                raise StoppedError
-        return future.result()
 
 
 def update(folder: Path, photos: Sequence[FoundPhoto] = ()) -> str:

@@ -9,16 +9,24 @@ from pathlib import Path, PurePosixPath
 
 from crackgauge.api.survey import Survey
 from crackgauge.errors import PhotoError
+from crackgauge.photo.opening import check_header
 from crackgauge.photo.read import is_picture
+from crackgauge.photo.video import is_video, open_video
 from crackgauge.review.guard import MAX_UPLOAD_BYTES
 from crackgauge.storage.files import SCRATCH, scratch_in, sha256_of
 from crackgauge.survey.find import UNREADABLE_SUFFIXES, FoundPhoto
 from crackgauge.survey.folder import UPLOADS
 from crackgauge.survey.identity import keys_of
 from crackgauge.survey.record import key_of, paths_of
+from crackgauge.survey.videos import _is_brief as is_brief
 
 _LONGEST_PART, _DEEPEST = 150, 6  # bytes, to which the survey adds its endings; and parts of a name
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+def can_be_inspected(path: Path) -> bool:
+    """By its name."""
+    return is_picture(path) or is_video(path)
 
 
 def safe_name(sent: str) -> PurePosixPath:
@@ -33,10 +41,21 @@ def require_acceptable(name: PurePosixPath, size: int) -> None:
     """By what is known before the file is copied."""
     if name.suffix.lower() in UNREADABLE_SUFFIXES:
         raise PhotoError(f"{name.suffix[1:].upper()} files cannot be read; save it as a JPEG or TIFF")
-    if not is_picture(Path(name)):
-        raise PhotoError("not a JPEG, PNG, TIFF, WebP, BMP or HEIC picture")
+    if not can_be_inspected(Path(name)):
+        raise PhotoError("not a JPEG, PNG, TIFF, WebP, BMP or HEIC picture, nor an MP4 or MOV video")
     if size > MAX_UPLOAD_BYTES:
         raise PhotoError(f"larger than the limit of {MAX_UPLOAD_BYTES // 10**9} GB; start the app on its folder")
+
+
+def require_readable(scratch: Path, name: PurePosixPath) -> None:
+    """By the start of the copied file."""
+    if not is_video(Path(name)):
+        return check_header(scratch)
+    with open_video(scratch):
+        pass
+    beside = (path for path in (scratch.parent / name.parent).glob("*") if path.stem == name.stem)
+    if any(map(is_picture, beside)) and is_brief(scratch):
+        raise PhotoError("it is the clip of a live photo, which shows the same")
 
 
 @asynccontextmanager
@@ -73,15 +92,25 @@ def dropped(survey: Path) -> list[FoundPhoto]:
     uploads = survey / UPLOADS
     for scratch in uploads.glob(SCRATCH):
         scratch.unlink(missing_ok=True)
-    return [_found(uploads, path) for path in sorted(uploads.rglob("*")) if is_picture(path) and path.is_file()]
+    return [_found(uploads, path) for path in sorted(uploads.rglob("*")) if can_be_inspected(path) and path.is_file()]
 
 
 def unfinished(survey: Survey, found: Sequence[FoundPhoto]) -> list[FoundPhoto]:
     """Those that were neither inspected nor removed."""
     folder, record = survey.folder, survey.record
-    finished = (photo for photo in record.photos if photo.failure or folder.has_result(photo.key))
-    done = {path for photo in finished for path in paths_of(photo.places, folder.root)}
-    others = [photo for photo in found if photo.path not in done]
+    waiting = {photo.key for photo in record.photos if not (photo.failure or folder.has_result(photo.key))}
+    done = {path for photo in record.photos if photo.key not in waiting for path in paths_of(photo.places, folder.root)}
+    videos = {photo.frame.video for photo in record.photos + record.removed if photo.frame}
+    videos -= {photo.frame.video for photo in record.photos if photo.frame and photo.key in waiting}
+    stills = {photo.path.with_suffix("") for photo in found if is_picture(photo.path)}
+    live = {
+        each.path
+        for each in found
+        if is_video(each.path) and each.path.with_suffix("") in stills and is_brief(each.path)
+    }
+    others = [
+        photo for photo in found if photo.path not in done and photo.path not in live and photo.name not in videos
+    ]
     if not record.removed:
         return others
     keys, removed = keys_of(others), {key for photo in record.removed for key in photo.keys}

@@ -51,43 +51,44 @@ def row(name: str, result: Inspection) -> View:
 
 def row_without_result(entry: Entry, is_waiting: bool) -> View:
     state, order = ("waiting", _WAITING) if is_waiting else ("failed", _FAILED)
-    return {"name": entry.name, "state": state, "element": entry.element, "reason": entry.message, "urgency": [order]}
+    return {"state": state, "element": entry.element, "reason": entry.message, "urgency": [order]}
 
 
 def photo(stored: StoredPhoto) -> View:
-    result, edits, counted = stored.result, stored.edits, {crack.id for crack in stored.reported.cracks}
+    result, edits, counted = stored.result, stored.in_force.edits, {crack.id for crack in stored.reported.cracks}
     candidates = enumerate(open_candidates(stored.detections, edits))
     return {
         "row": row(stored.listed.name, stored.reported),
         "version": stored.version,
         "sha256": result.photo.sha256,
         "remarks": list(filter(None, [unfit_text(result), *stored.remarks()])),
-        "scale": _scale(result, scale_by_hand(edits)),
-        "cracks": [_crack(crack) | {"counted": crack.id in counted} for crack in result.cracks],
+        "scale": _scale(result, scale_by_hand(edits), stored.passed.lender),
+        "cracks": [crack_view(crack, crack.id in counted) for crack in result.cracks],
         "candidates": [
-            {"index": index, "chance": each.confidence, "lines": list(map(_course, each.segments))}
+            {"index": index, "chance": each.confidence, "lines": list(map(course_of, each.segments))}
             for index, each in candidates
             if each.chance >= _WORTH_A_LOOK
         ],
         "map_areas": [area.outline for area in result.map_areas],
         "excluded": result.review.excluded,
-        "rejected": [_course(line) for edit in edits if isinstance(edit, Reject) for line in edit.lines],
+        "rejected": [course_of(line) for edit in edits if isinstance(edit, Reject) for line in edit.lines],
         "ignored": [{"at": edit.at, "radius": edit.radius} for edit in edits if isinstance(edit, IgnoreWidth)],
         "site_notes": [note.model_dump() for note in result.review.site_notes],
-        "history": list(map(_step, steps_of(edits))),
+        "history": list(map(_step, steps_of(stored.edits))),
     }
 
 
-def _scale(result: Inspection, by_hand: SetScale | None) -> View | None:
+def _scale(result: Inspection, by_hand: SetScale | None, lender: str) -> View | None:
     if not (scale := result.scale):
         return None
     given = by_hand.model_dump(include={"points", "lengths_mm", "passed_from"}) if by_hand else {}
-    return scale.model_dump(include={"source", "mm_per_px", "uncertainty", "corners"}) | given
+    return scale.model_dump(include={"source", "mm_per_px", "uncertainty", "corners"}) | given | {"lender": lender}
 
 
-def _crack(crack: Crack) -> View:
+def crack_view(crack: Crack, is_counted: bool) -> View:
     outlines = [{"width": segment.max_width, "ring": _outline(segment)} for segment in crack.segments]
-    return crack.model_dump(include=_CRACK_FIELDS) | {"too_thin": is_too_thin(crack), "outlines": outlines}
+    more = {"too_thin": is_too_thin(crack), "counted": is_counted, "outlines": outlines}
+    return crack.model_dump(include=_CRACK_FIELDS) | more
 
 
 def _step(edits: list[Edit]) -> View:
@@ -120,7 +121,7 @@ def _outline(segment: Segment) -> list[list[float]]:
     return _simplified(np.vstack([left, right[::-1]]), closed=True)
 
 
-def _course(segment: PixelSegment) -> list[list[float]]:
+def course_of(segment: PixelSegment) -> list[list[float]]:
     return _simplified(segment.points, closed=False)
 
 

@@ -6,14 +6,18 @@ import { listenToKeys } from "./actions/keys.js";
 import { keepInStep } from "./actions/sync.js";
 import { AddButtons, Progress } from "./parts/adding.js";
 import { Empty } from "./parts/common.js";
+import { Comparison } from "./parts/comparison.js";
 import { Dialogs } from "./parts/dialogs.js";
 import { Header } from "./parts/header.js";
+import { Maps } from "./parts/maps.js";
 import { Notices, Offline } from "./parts/notices.js";
 import { Panel } from "./parts/panel.js";
 import { PhotoList } from "./parts/photo-list.js";
 import { Stage } from "./parts/stage.js";
 import { onChange, state, update } from "./store.js";
 import { classes, html, render, useState } from "./ui.js";
+
+const SCREENS = { photos: Photos, maps: Maps, comparison: Comparison };
 
 function App() {
   const [isDropping, setDropping] = useState(false);
@@ -28,7 +32,7 @@ function App() {
       <${Offline} />
       ${state.survey && html`
         <${Header} />
-        <${state.rows.length ? Photos : Welcome} />
+        <${state.rows.length ? SCREENS[state.screen] : Welcome} />
         <${Dialogs} />`}
       <${Notices} />
     </div>`;
@@ -38,7 +42,7 @@ function Welcome() {
   return html`
     <div class="screen">
       <${Empty} title="Drop photos here">
-        <p>Or whole folders: each folder becomes an element of the report. The photos stay on this computer.</p>
+        <p>Or videos, or whole folders, which become the report's elements. All stays on this computer.</p>
         <div class="buttons"><${AddButtons} /></div>
         <${Progress} />
       <//>

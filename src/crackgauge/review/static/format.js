@@ -1,4 +1,4 @@
-// Numbers as people read them. Sizes are rounded as in sizes/display.py, and a test holds the two together.
+// Numbers as people read them. Sizes are rounded as in the reports, and a test holds the two together.
 
 const LONG_UNITS = { mm: ["m", 1000], in: ["ft", 12] };
 
@@ -30,12 +30,27 @@ export class Display {
     return `${fixed(value * this.factor, this.#decimals(value))} ${this.unit}`;
   }
 
-  /** Rounded outward. */
   interval(interval) {
-    if (!interval) return "no interval";
-    const decimals = this.#decimals(interval[1]);
+    return interval ? this.#outward(interval, this.#decimals(interval[1])) : "no interval";
+  }
+
+  #outward(interval, decimals) {
     const [low, high] = interval.map(end => end * this.factor * 10 ** decimals);
-    return [Math.floor(low), Math.ceil(high)].map(end => fixed(end / 10 ** decimals, decimals)).join(" to ");
+    return [Math.floor(low), Math.ceil(high)].map(end => fixed(end / 10 ** decimals + 0, decimals)).join(" to ");
+  }
+
+  /** With its sign. It is known more finely than a width, so it has one more decimal where it is small. */
+  change(value) {
+    const text = fixed(Math.abs(value) * this.factor, this.#changeDecimals(value));
+    return `${!Number(text) ? "" : value < 0 ? "−" : "+"}${text} ${this.unit}`;
+  }
+
+  changeInterval(low, high) {
+    return this.#outward([low, high], this.#changeDecimals((low + high) / 2)).replaceAll("-", "−");
+  }
+
+  #changeDecimals(value) {
+    return this.decimals + (this.unit !== "in" && Math.abs(value) < (this.unit === "px" ? 10 : 0.1));
   }
 
   length(value) {
@@ -63,6 +78,8 @@ export const counted = (count, noun) => `${count.toLocaleString("en-US")} ${noun
 export const capitalised = text => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const sentence = text => capitalised(text) + (/[.?!]$/.test(text) ? "" : ".");
+
+export const minutesAndSeconds = seconds => `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(1).padStart(4, "0")}`;
 
 /** With the day, unless that is today. */
 export function when(isoTime) {

@@ -32,7 +32,11 @@ export function inTheirPlaces(rows, before) {
   return rows.toSorted((one, other) => placeOf(one) - placeOf(other));
 }
 
-const folded = text => text.normalize("NFD").replace(/\p{Diacritic}/gu, "").toLowerCase();
+const folded = text =>
+  text
+    .normalize("NFD")
+    .replace(/\p{Diacritic}/gu, "")
+    .toLowerCase();
 
 /** A test of rows. A name must hold every word of the search, whatever its case and accents. */
 export function matching({ search, show, element, grade }) {

@@ -2,7 +2,7 @@
 
 const STALE = 409;
 
-export class Refusal extends Error {
+class Refusal extends Error {
   /** `status` is 0 where no answer came; `choices` make it a question. */
   constructor(message, status = 0, choices = null) {
     super(message);

@@ -1,6 +1,6 @@
 // All that the page knows, in one place. actions/ changes it through `update`; parts/ draws it.
 
-const REMEMBERED = ["current", "filter", "drafts", "showLegend"];
+const REMEMBERED = ["screen", "current", "surface", "filter", "drafts", "showLegend"];
 const STORAGE_KEY = document.baseURI;
 
 export const NO_FILTER = { search: "", show: "all", element: null, grade: null };
@@ -14,6 +14,7 @@ export const state = {
   added: {}, // what became of the last batch of files
   inspecting: 0,
   trouble: "",
+  comparing: {},
   offline: false,
 
   // Where the user is
@@ -31,6 +32,11 @@ export const state = {
   sketch: [], // the tool's points so far
   showCracks: true,
   showLegend: true,
+  surface: null, // the one on the screen of maps
+  map: null,
+  mapCrack: null,
+  comparison: null, // with an earlier visit
+  comparedCrack: 0, // an index
   drafts: {}, // notes that are not saved yet, by photo
 
   // What is going on

@@ -2,4 +2,7 @@
 
 export { html, render, useLayoutEffect, useMemo, useRef, useState } from "./preact/standalone.module.js";
 
-export const classes = flags => Object.keys(flags).filter(name => flags[name]).join(" ");
+export const classes = flags =>
+  Object.keys(flags)
+    .filter(name => flags[name])
+    .join(" ");

@@ -4,6 +4,7 @@ import { counted } from "../format.js";
 import { byName } from "../listing.js";
 import { post, put } from "../server.js";
 import { state, update } from "../store.js";
+import { showScreen } from "./navigation.js";
 import { caution, complain } from "./notices.js";
 import { sync } from "./sync.js";
 
@@ -13,11 +14,13 @@ export const addChosen = files => add([...files].map(file => ({ name: file.webki
 
 export async function addDropped(transfer) {
   // The items can be read only until the event's handler returns.
-  const found = [...transfer.items].filter(item => item.kind === "file").map(item => {
-    const entry = item.webkitGetAsEntry();
-    const file = item.getAsFile();
-    return entry?.isDirectory ? filesBelow(entry) : { name: file.name, file };
-  });
+  const found = [...transfer.items]
+    .filter(item => item.kind === "file")
+    .map(item => {
+      const entry = item.webkitGetAsEntry();
+      const file = item.getAsFile();
+      return entry?.isDirectory ? filesBelow(entry) : { name: file.name, file };
+    });
   if (found.length) await add((await Promise.all(found)).flat());
 }
 
@@ -25,7 +28,7 @@ async function filesBelow(entry) {
   if (entry.isFile) return { name: entry.fullPath.slice(1), file: await new Promise((...ends) => entry.file(...ends)) };
   const reader = entry.createReader();
   const files = [];
-  for (let some; (some = await new Promise((...ends) => reader.readEntries(...ends))).length; ) {
+  for (let some; (some = await new Promise((...ends) => reader.readEntries(...ends))).length;) {
     files.push(...(await Promise.all(some.map(filesBelow))).flat());
   }
   return files;
@@ -42,6 +45,7 @@ async function add(given) {
   const files = given.filter(each => !isClutter(each.name)).sort((one, other) => byName(one.name, other.name));
   if (!files.length) return given.length && caution("There are no photos among these files.");
   if (!state.inspecting && !state.copying) update({ hasBegun: false });
+  showScreen("photos");
   count(0, files.length);
   const failed = [];
   let reason = "";
@@ -57,7 +61,10 @@ async function add(given) {
     count(1, 0);
   }
   if (failed.length) {
-    complain(`Not copied: ${counted(failed.length, "file")}, since ${reason}`, { label: "Try again", run: () => add(failed) });
+    complain(`Not copied: ${counted(failed.length, "file")}, since ${reason}`, {
+      label: "Try again",
+      run: () => add(failed),
+    });
   }
   await sync();
 }

@@ -1,10 +1,11 @@
 // The keyboard. The viewer has keys of its own, for zooming and drawing.
 
-import { state, update } from "../store.js";
+import { state } from "../store.js";
+import { ignoreWidth, join, reject, split } from "./correcting.js";
 import { stepPhoto } from "./navigation.js";
 import { openDialog } from "./notices.js";
 import { selectNothing, stepCrack } from "./photo.js";
-import { ignoreWidth, join, reject, signOff, split } from "./steps.js";
+import { signOff } from "./signing-off.js";
 import { TOOLS, chooseTool, redoAny, undoAny } from "./tools.js";
 
 const EVERYWHERE = {
@@ -17,7 +18,6 @@ const EVERYWHERE = {
 const WITH_A_TOOL = {
   ...Object.fromEntries(Object.entries(TOOLS).map(([name, tool]) => [tool.key, () => chooseTool(name)])),
   escape: () => (state.tool ? chooseTool() : selectNothing()),
-  h: () => update({ showCracks: !state.showCracks }),
 };
 
 const WITHOUT_A_TOOL = {

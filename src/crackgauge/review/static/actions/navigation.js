@@ -18,6 +18,12 @@ export async function open(name) {
   await load();
 }
 
+export function showScreen(screen) {
+  if (screen === state.screen) return;
+  leaving.forEach(callback => callback());
+  update({ screen, picture: "loading", tool: null, sketch: [] });
+}
+
 /** The listed photos that follow the open one, or that precede it, nearest first. The filter may hide that one. */
 export function onward(by) {
   const index = state.rows.findIndex(row => row.name === state.current);

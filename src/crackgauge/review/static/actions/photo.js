@@ -2,18 +2,22 @@
 
 import { get } from "../server.js";
 import { state, update } from "../store.js";
+import { pointsOf } from "../viewer/shapes.js";
 import { complain } from "./notices.js";
 
 const NOTHING_SELECTED = { selected: [], candidate: null, spot: null };
+const ON_THE_PHOTO = ["scale", "site-note"]; // dialogs
 
 export function close(name = null) {
-  update({ current: name, photo: null, picture: "loading", reveal: null, tool: null, sketch: [], ...NOTHING_SELECTED });
+  const dialogs = state.dialogs.filter(dialog => !ON_THE_PHOTO.includes(dialog));
+  update({ current: name, photo: null, picture: "loading", reveal: null, tool: null, sketch: [], dialogs });
+  selectNothing();
 }
 
 /** Takes a photo as the server gives it. What was selected stays so, as far as it is still there. */
 export function accept(photo) {
   const { name } = photo.row;
-  update({ rows: state.rows.map(row => (row.name === name ? photo.row : row)) });
+  update({ rows: state.rows.map(row => (row.name === name ? { ...row, ...photo.row } : row)) });
   if (name !== state.current || photo.stamp === state.photo?.stamp) return;
   const selected = state.selected.filter(id => photo.cracks.some(crack => crack.id === id));
   const place = state.spot?.at;
@@ -56,8 +60,7 @@ export function selectAt(id, place) {
 /** Selects a crack, and moves the viewer to it. */
 export function goToCrack(id) {
   selectAll([id]);
-  const points = selectedCracks()[0].outlines.flatMap(outline => outline.ring);
-  update({ reveal: { points, zoom: true } });
+  update({ reveal: { points: pointsOf(selectedCracks()[0]), zoom: true } });
 }
 
 export function stepCrack(by) {

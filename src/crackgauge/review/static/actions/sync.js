@@ -19,7 +19,8 @@ export async function sync() {
   const photo = state.current ?? "";
   const answer = await get("survey", { since: state.revision, photo }).catch(refusal => ({ refusal }));
   if (turn !== latest) return;
-  timer = setTimeout(() => document.hidden || sync(), answer.inspecting || state.copying ? BUSY_MS : IDLE_MS);
+  const isBusy = answer.inspecting || answer.comparing?.doing || state.copying;
+  timer = setTimeout(() => document.hidden || sync(), isBusy ? BUSY_MS : IDLE_MS);
   if (answer.refusal) return update({ offline: answer.refusal.message });
   if (state.saving && state.survey) return; // it may be older than the step that is on its way
   await take(answer, photo);

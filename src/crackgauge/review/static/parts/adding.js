@@ -29,7 +29,7 @@ export function Progress() {
       ${all ? html`<progress key="counted" value=${done} max=${all} />` : html`<progress key="open" />`} ${text}
     </span>`;
   if (copying) return bar(`Copied ${copying.done} of ${copying.all}`, copying.done, copying.all);
-  if (inspecting && left) return bar(`Inspecting: ${left} to go`, inspecting - left, inspecting);
+  if (inspecting && left) return bar(`Inspecting: ${left} to go`, Math.max(inspecting - left, 0), inspecting);
   if (inspecting) return bar("Inspecting…");
   return Object.keys(added).length > 0 && html`
     <button id="added" class=${classes({ plain: true, error: hasFaults(added) })} title="What became of the files"

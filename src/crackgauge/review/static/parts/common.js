@@ -1,5 +1,6 @@
 // Small parts that several others use.
 
+import { complain } from "../actions/notices.js";
 import { Cancelled } from "../actions/sending.js";
 import { sentence } from "../format.js";
 import { state } from "../store.js";
@@ -10,7 +11,17 @@ export function Badge({ grade, isShort }) {
   if (!grade) return null;
   const { colour, meaning } = state.survey.grades[grade.rank] ?? {};
   const text = !isShort ? grade.label : grade.between ? `≤ ${grade.name}` : grade.name;
-  return html`<span class="badge" style=${{ background: colour }} title=${grade.between ? grade.label : meaning}>${text}</span>`;
+  const title = grade.between ? grade.label : meaning;
+  return html`<span class="badge" style=${{ background: colour }} title=${title}>${text}</span>`;
+}
+
+/** A button that looks like a link. */
+export function Link({ children, ...attributes }) {
+  return html`<button type="button" class="plain" ...${attributes}>${children}</button>`;
+}
+
+export function Warnings({ texts }) {
+  return texts.filter(Boolean).map(text => html`<p class="warning">${sentence(text)}</p>`);
 }
 
 /** `options` are pairs of any value and its text. It hands the keys back to the page once a choice is made. */
@@ -40,7 +51,7 @@ export function Dialog({ title, kind, closing = "Close", buttons, onClose, onSub
   };
   return html`
     <dialog ref=${dialog} class=${kind} aria-label=${title} oncancel=${close} onclose=${close}>
-      <form onSubmit=${submit}>
+      <form autocomplete="off" onSubmit=${submit}>
         <h2>${title}</h2>
         ${children}
         <footer><button type="button" onClick=${close}>${closing}</button>${buttons}</footer>
@@ -48,9 +59,11 @@ export function Dialog({ title, kind, closing = "Close", buttons, onClose, onSub
     </dialog>`;
 }
 
-/** For a dialog's work: one attempt at a time, and the reason why the last one failed. */
-export function useAttempt() {
+/** For a form's work: one attempt at a time, and why the last one failed. Once the form is gone, a notice says that. */
+export function useAttempt(failure) {
   const [{ isBusy, error }, setStatus] = useState({});
+  const isGone = useRef(false);
+  useLayoutEffect(() => () => (isGone.current = true), []);
   async function attempt(work) {
     if (isBusy) return;
     setStatus({ isBusy: true });
@@ -58,7 +71,9 @@ export function useAttempt() {
       await work();
       setStatus({});
     } catch (refusal) {
-      setStatus({ error: refusal instanceof Cancelled ? "" : sentence(refusal.message) });
+      if (refusal instanceof Cancelled) setStatus({});
+      else if (isGone.current) complain(`${failure}: ${refusal.message}`);
+      else setStatus({ error: sentence(refusal.message) });
     }
   }
   return { attempt, isBusy, error: error && html`<p class="error" role="alert">${error}</p>` };

@@ -1,7 +1,7 @@
 // The open dialogs, one above the other, and the small ones among them.
 
+import { removeAll, setElement } from "../actions/correcting.js";
 import { closeDialog } from "../actions/notices.js";
-import { remove, setElement } from "../actions/steps.js";
 import { counted } from "../format.js";
 import { matching } from "../listing.js";
 import { state } from "../store.js";
@@ -49,9 +49,11 @@ export function Dialogs() {
 }
 
 function Question({ text, choices, answer }) {
-  const buttons = choices.map((choice, index) => html`<button class=${index ? "" : "main"} value=${choice}>${choice}</button>`);
+  const buttons = choices.map((choice, index) => html`
+    <button class=${index ? "" : "main"} value=${choice}>${choice}</button>`);
   return html`
-    <${Dialog} title="Please check" kind="question" closing="Cancel" buttons=${buttons} onClose=${() => answer(null)} onSubmit=${button => answer(button.value)}>
+    <${Dialog} title="Please check" kind="question" closing="Cancel" buttons=${buttons}
+      onClose=${() => answer(null)} onSubmit=${button => answer(button.value)}>
       <p>${text}</p>
     <//>`;
 }
@@ -76,11 +78,11 @@ function ListedDialog({ onClose }) {
     onClose();
   };
   const buttons = html`
-    <button type="button" onClick=${closing(() => remove(names))}>Remove from the survey</button>
+    <button type="button" onClick=${closing(() => removeAll(names))}>Remove from the survey</button>
     <button class="main">Set element</button>`;
   return html`
-    <${Dialog} title="${counted(names.length, "photo")} in the list" closing="Cancel" buttons=${buttons} onClose=${onClose}
-      onSubmit=${closing(() => setElement(element, names))}>
+    <${Dialog} title="${counted(names.length, "photo")} in the list" closing="Cancel" buttons=${buttons}
+      onClose=${onClose} onSubmit=${closing(() => setElement(element, names))}>
       <label>Element <${ElementInput} required onInput=${({ target }) => type(target.value)} /></label>
     <//>`;
 }

@@ -1,14 +1,13 @@
 // Getting the report, the tables and the files for other programs.
 
-import { setFilter } from "../actions/navigation.js";
+import { download } from "../actions/exporting.js";
+import { setFilter, showScreen } from "../actions/navigation.js";
 import { openDialog } from "../actions/notices.js";
-import { inTurn, postAsking } from "../actions/sending.js";
 import { counted, sentence } from "../format.js";
 import { SHOWN } from "../listing.js";
-import { address } from "../server.js";
-import { NO_FILTER, state, update } from "../store.js";
+import { NO_FILTER, state } from "../store.js";
 import { html, useState } from "../ui.js";
-import { Dialog, Facts, useAttempt } from "./common.js";
+import { Dialog, Facts, Link, useAttempt } from "./common.js";
 
 const FORMATS = [
   ["pdf", "PDF", "the report to sign"],
@@ -25,38 +24,45 @@ const LOOSE_ENDS = { todo: "not reviewed", unscaled: "without a scale", failed: 
 
 export function ExportDialog({ onClose }) {
   const { settings, standards } = state.survey;
-  const { attempt, isBusy, error } = useAttempt();
-  const [outcome, setOutcome] = useState("");
+  const { attempt, isBusy, error } = useAttempt("Not exported");
+  const [outcome, setOutcome] = useState("Every export holds your corrections, marked as such.");
 
-  const write = format => attempt(async () => {
-    setOutcome("");
-    const remarks = await inTurn(() => postAsking("export", { format }));
-    Object.assign(document.createElement("a"), { href: address("download", { format }), download: "" }).click();
+  async function write(format) {
+    const remarks = await download(format);
     setOutcome(["Downloaded, and saved in the survey's folder too", ...remarks].map(sentence).join(" "));
-  });
-  const looseEnd = ([show, text]) => {
-    const count = state.rows.filter(SHOWN[show].test).length;
-    const list = () => {
-      setFilter({ ...NO_FILTER, show });
-      update({ screen: "photos" });
-      onClose();
-    };
-    return count > 0 && html`
-      <p class="warning">${counted(count, "photo")} ${text}. <button type="button" class="plain" onClick=${list}>Show in the list</button></p>`;
-  };
-  const facts = ["Project", "Title", "Inspector"].map(name => [name, settings[name.toLowerCase()] || html`<small>not given</small>`]);
-
+  }
+  const button = ([format, name, use]) => html`
+    <button type="button" disabled=${isBusy} onClick=${() => attempt(() => write(format))}>
+      <b>${name}</b> ${use}
+    </button>`;
+  const given = text => text || html`<small>not given</small>`;
+  const facts = [
+    ["Project", given(settings.project)],
+    ["Title", given(settings.title)],
+    ["Inspector", given(settings.inspector)],
+    ["Standard", standards[settings.standard]],
+  ];
   return html`
     <${Dialog} title="Export" onClose=${onClose}>
       <div class="line top">
-        <${Facts} facts=${[...facts, ["Standard", standards[settings.standard]]]} />
+        <${Facts} facts=${facts} />
         <button type="button" onClick=${() => openDialog("settings")}>Change</button>
       </div>
-      <div>${Object.entries(LOOSE_ENDS).map(looseEnd)}</div>
-      <div class="formats">
-        ${FORMATS.map(([format, name, use]) => html`
-          <button type="button" disabled=${isBusy} onClick=${() => write(format)}><b>${name}</b> ${use}</button>`)}
-      </div>
-      ${error || html`<p role="status">${isBusy && !state.question ? "Writing…" : outcome || "Every export holds your corrections, marked as such."}</p>`}
+      <div>${Object.keys(LOOSE_ENDS).map(show => html`<${LooseEnd} show=${show} onLeave=${onClose} />`)}</div>
+      <div class="formats">${FORMATS.map(button)}</div>
+      ${error || html`<p role="status">${isBusy && !state.question ? "Writing…" : outcome}</p>`}
     <//>`;
+}
+
+function LooseEnd({ show, onLeave }) {
+  const count = state.rows.filter(SHOWN[show].test).length;
+  const list = () => {
+    setFilter({ ...NO_FILTER, show });
+    showScreen("photos");
+    onLeave();
+  };
+  return count > 0 && html`
+    <p class="warning">
+      ${counted(count, "photo")} ${LOOSE_ENDS[show]}. <${Link} onClick=${list}>Show in the list<//>
+    </p>`;
 }

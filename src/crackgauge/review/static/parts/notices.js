@@ -1,4 +1,4 @@
-// What the user is told, at the foot of the photo.
+// What the user is told, above the photo.
 
 import { dismiss } from "../actions/notices.js";
 import { sentence } from "../format.js";
@@ -24,6 +24,7 @@ export function Notices() {
 export function Offline() {
   return state.offline && html`
     <p id="offline" role="alert">
-      ${sentence(state.offline)} Nothing can be saved until <code>crackgauge review</code> runs again. This page then goes on by itself.
+      ${sentence(state.offline)} Nothing can be saved until <code>crackgauge review</code> runs again.${" "}
+      This page then goes on by itself.
     </p>`;
 }

@@ -1,17 +1,19 @@
 // The panel beside the open photo.
 
+import { remove, setElement, takeBack, withItsVideo } from "../actions/correcting.js";
+import { showMap } from "../actions/maps.js";
+import { saveNote, typeNote } from "../actions/notes.js";
 import { goToCrack, revealBox, selectAll, toggle } from "../actions/photo.js";
-import { remove, saveNote, setElement, takeBack, typeNote } from "../actions/steps.js";
 import { changeScale } from "../actions/tools.js";
-import { displayOf, sentence, when } from "../format.js";
+import { displayOf, minutesAndSeconds, when } from "../format.js";
 import { elementsOf } from "../listing.js";
 import { state } from "../store.js";
-import { classes, html, useLayoutEffect, useMemo, useRef } from "../ui.js";
-import { Badge, PhotoName } from "./common.js";
+import { html, useMemo } from "../ui.js";
+import { Link, PhotoName, Warnings } from "./common.js";
+import { CrackList } from "./cracks.js";
 import { summaryOf } from "./photo-list.js";
-import { Selection, isUserInList } from "./selection.js";
+import { Selection } from "./selection.js";
 
-const LISTED_CRACKS = 300; // the rest are reached in the photo, or with the arrow keys
 const SCALE_SOURCES = {
   number: "a given pixel size",
   "two-points": "two points",
@@ -20,24 +22,31 @@ const SCALE_SOURCES = {
   distance: "the distance",
   "laser-range": "the laser range",
   georeference: "the georeference",
+  overlap: "its overlap",
 };
 
 export function Panel({ row }) {
   const { photo } = state;
+  const outdated = row.reviewed === "outdated" && "Its cracks or its scale have changed since it was reviewed";
   return html`
     <aside key=${row.name} aria-label="This photo">
       <div class="line">
         <h2 id="name"><${PhotoName} name=${row.name} /></h2>
-        <button class="plain" title="Take this photo out of the survey" onClick=${() => remove([row.name])}>Remove</button>
+        <${Link} title="Take this photo out of the survey" onClick=${() => remove(row)}>Remove<//>
       </div>
       <label class="field">Element
-        <${ElementInput} key=${row.element} defaultValue=${row.element} onChange=${({ target }) => setElement(target.value, [row.name])}
+        <${ElementInput} key=${row.element} defaultValue=${row.element}
+          onChange=${({ target }) => setElement(target.value, withItsVideo(row))}
           onKeyDown=${({ key, target }) => key === "Enter" && target.blur()} />
       </label>
+      ${(row.surface || row.video) && html`
+        <p id="place">
+          ${row.video && `At ${minutesAndSeconds(row.time_s)} in the video. `}
+          ${row.surface && html`<${Link} onClick=${() => showMap(row.surface)}>Show its crack map<//>`}
+        </p>`}
       ${photo && html`
         <${Scale} scale=${photo.scale} />
-        ${row.reviewed === "outdated" && html`<p class="warning">Its cracks or its scale have changed since it was reviewed.</p>`}
-        ${photo.remarks.map(remark => html`<p class="warning">${sentence(remark)}</p>`)}
+        <${Warnings} texts=${[outdated, ...photo.remarks]} />
         <${Cracks} photo=${photo} />
         <${Selection} />
         <${Note} />
@@ -56,42 +65,32 @@ function Scale({ scale }) {
   if (!scale) return html`<p id="scale" class="warning">No scale, so sizes are in pixels and nothing is graded.</p>`;
   const show = displayOf(state.survey);
   const lengths = (scale.lengths_mm ?? []).map(length => show.exact(length)).join(" × ");
-  const source = [SCALE_SOURCES[scale.source], lengths && `(${lengths})`, scale.passed_from && `in ${scale.passed_from}`];
+  const source = [
+    SCALE_SOURCES[scale.source],
+    lengths && `(${lengths})`,
+    scale.passed_from && `in ${scale.passed_from}`,
+    scale.lender && `with ${scale.lender}`,
+  ];
   return html`
     <p id="scale">
       ${show.exact(scale.mm_per_px, 4)} a pixel ± ${Number((100 * scale.uncertainty).toPrecision(2))} %,
       ${" "}from ${source.filter(Boolean).join(" ")}${" "}
-      ${lengths && !scale.passed_from && html`<button class="plain" onClick=${changeScale}>Change</button>`}
+      ${lengths && !scale.passed_from && html`<${Link} onClick=${changeScale}>Change<//>`}
     </p>`;
 }
 
-function Cracks({ photo }) {
-  const { cracks, row } = photo;
+function Cracks({ photo: { cracks, row } }) {
   const { selected, survey } = state;
-  const show = displayOf(survey, row.unit);
-  const list = useRef();
-  useLayoutEffect(() => {
-    const first = list.current.querySelector("[aria-current=true]");
-    if (selected.length === 1 && first && !isUserInList()) list.current.scrollTop = first.offsetTop - first.offsetHeight;
-  }, [selected]);
   const areAll = cracks.length === selected.length;
-  const line = crack => html`
-    <li key=${crack.id} class=${classes({ faint: !crack.counted })} aria-current=${selected.includes(crack.id)}>
-      <label><input type="checkbox" aria-label="Select crack ${crack.id}" checked=${selected.includes(crack.id)} onChange=${() => toggle(crack.id)} /></label>
-      <button data-repeats onClick=${() => goToCrack(crack.id)}>
-        <small>${crack.id}</small><b>${show.width(crack.max_width)}</b><small>${show.length(crack.length)}</small>
-        <${Badge} grade=${crack.grade} isShort />
-      </button>
-    </li>`;
+  const toggleAll = () => selectAll(areAll ? [] : cracks.map(crack => crack.id));
   return html`
     <section>
       <div class="line">
         <h3>${summaryOf(row)}</h3>
-        ${cracks.length > 1 && html`
-          <button class="plain" onClick=${() => selectAll(areAll ? [] : cracks.map(crack => crack.id))}>Select ${areAll ? "none" : "all"}</button>`}
+        ${cracks.length > 1 && html`<${Link} onClick=${toggleAll}>Select ${areAll ? "none" : "all"}<//>`}
       </div>
-      <ul id="cracks" ref=${list}>${cracks.slice(0, LISTED_CRACKS).map(line)}</ul>
-      ${cracks.length > LISTED_CRACKS && html`<small>These are the ${LISTED_CRACKS} widest.</small>`}
+      <${CrackList} cracks=${cracks} show=${displayOf(survey, row.unit)} selected=${selected}
+        onPick=${goToCrack} onToggle=${toggle} />
     </section>`;
 }
 
@@ -117,11 +116,12 @@ function History({ steps }) {
     return html`
       <li key=${step.id}>
         <span>
-          ${step.box ? html`<button class="plain" title="Show the place" onClick=${() => revealBox(step.box, true)}>${text}</button>` : text}
+          ${step.box ? html`<${Link} title="Show it" onClick=${() => revealBox(step.box, true)}>${text}<//>` : text}
           ${" "}<small>${when(step.time)}</small>
         </span>
-        <button class="plain" onClick=${() => takeBack(step.id)}>Take back</button>
+        <${Link} onClick=${() => takeBack(step.id)}>Take back<//>
       </li>`;
   };
-  return steps.length > 0 && html`<section><h3>History</h3><ul id="history">${steps.toReversed().map(line)}</ul></section>`;
+  return steps.length > 0 && html`
+    <section><h3>History</h3><ul id="history">${steps.toReversed().map(line)}</ul></section>`;
 }

@@ -7,9 +7,9 @@ import { ORDERS, SHOWN, elementsOf, matching, sorted } from "../listing.js";
 import { NO_FILTER, state } from "../store.js";
 import { classes, html, useLayoutEffect, useMemo, useRef, useState } from "../ui.js";
 import { Progress } from "./adding.js";
-import { Badge, Choice, PhotoName } from "./common.js";
+import { Badge, Choice, Link, PhotoName } from "./common.js";
 
-const ROW_HEIGHT = 48; // pixels
+const ROW_HEIGHT = 48; // pixels, as in the style sheet
 const ROWS_BEYOND_SIGHT = 8;
 
 const labelsOf = table => Object.entries(table).map(([name, { label }]) => [name, label]);
@@ -17,28 +17,42 @@ const labelsOf = table => Object.entries(table).map(([name, { label }]) => [name
 export function PhotoList() {
   const { rows, filter } = state;
   const listed = useMemo(() => rows.filter(matching(filter)), [rows, filter]);
-  const isSorted = useMemo(() => sorted(rows, filter.order).every((row, index) => row === rows[index]), [rows, filter.order]);
-  const reviewed = rows.filter(row => row.reviewed === "yes").length;
   const isFiltered = Object.keys(NO_FILTER).some(name => filter[name] !== NO_FILTER[name]);
   return html`
     <nav aria-label="Photos">
       <${Filters} listed=${listed} />
-      <div class="line">
-        <span id="count">${isFiltered ? `${listed.length} of ${counted(rows.length, "photo")}` : `${reviewed} of ${rows.length} reviewed`}</span>
-        ${isFiltered && listed.length > 0 && html`<button class="plain" onClick=${() => openDialog("listed")}>Edit these</button>`}
-        ${isFiltered && html`<button class="plain" onClick=${() => setFilter(NO_FILTER)}>Show all</button>`}
-        ${!isFiltered && !isSorted && html`<button class="plain" onClick=${sortAgain}>Sort again</button>`}
-      </div>
+      ${isFiltered ? html`<${Found} count=${listed.length} />` : html`<${Reviewed} />`}
       <${Rows} listed=${listed} />
       <${Progress} />
     </nav>`;
 }
 
+function Found({ count }) {
+  return html`
+    <div class="line">
+      <span id="count">${count} of ${state.rows.length}</span>
+      ${count > 0 && html`<${Link} onClick=${() => openDialog("listed")}>Edit these<//>`}
+      <${Link} onClick=${() => setFilter(NO_FILTER)}>Show all<//>
+    </div>`;
+}
+
+function Reviewed() {
+  const { rows, filter: { order } } = state;
+  const isSorted = useMemo(() => sorted(rows, order).every((row, index) => row === rows[index]), [rows, order]);
+  return html`
+    <div class="line">
+      <span id="count">${rows.filter(SHOWN.reviewed.test).length} of ${rows.length} reviewed</span>
+      ${!isSorted && html`<${Link} onClick=${sortAgain}>Sort again<//>`}
+    </div>`;
+}
+
 function Filters({ listed }) {
   const { rows, filter, survey } = state;
-  const elements = useMemo(() => elementsOf(rows), [rows]);
+  const elements = useMemo(() => elementsOf(rows).map(each => [each, each || "No element"]), [rows]);
+  const grades = survey.grades.map(({ name }, rank) => [rank, name]);
   const choice = (name, label, options) => html`
-    <${Choice} aria-label=${label} options=${options} value=${filter[name]} onChoose=${value => setFilter({ [name]: value })} />`;
+    <${Choice} aria-label=${label} options=${options} value=${filter[name]}
+      onChoose=${value => setFilter({ [name]: value })} />`;
   const onKeyDown = ({ key, target }) => {
     if (key === "Enter" && listed.length) open(listed[0].name);
     if (key === "Enter" || key === "Escape") target.blur();
@@ -49,8 +63,8 @@ function Filters({ listed }) {
         onInput=${({ target }) => setFilter({ search: target.value })} onKeyDown=${onKeyDown} />
       ${choice("order", "Order", labelsOf(ORDERS))}
       ${choice("show", "Show", labelsOf(SHOWN))}
-      ${choice("element", "Filter by element", [[null, "Any element"], ...elements.map(each => [each, each || "No element"])])}
-      ${choice("grade", "Filter by grade", [[null, "Any grade"], ...survey.grades.map(({ name }, rank) => [rank, name])])}
+      ${choice("element", "Filter by element", [[null, "Any element"], ...elements])}
+      ${choice("grade", "Filter by grade", [[null, "Any grade"], ...grades])}
     </div>`;
 }
 
@@ -69,7 +83,7 @@ function Rows({ listed }) {
   const first = Math.max(Math.floor(top / ROW_HEIGHT) - ROWS_BEYOND_SIGHT, 0);
   const drawn = listed.slice(first, first + Math.ceil(screen.height / ROW_HEIGHT) + 2 * ROWS_BEYOND_SIGHT);
   return html`
-    <div id="photos" ref=${scroller} onScroll=${({ target }) => setTop(target.scrollTop)}>
+    <div id="photos" class="rows" ref=${scroller} onScroll=${({ target }) => setTop(target.scrollTop)}>
       <div style=${{ height: listed.length * ROW_HEIGHT, paddingTop: Math.min(first, listed.length) * ROW_HEIGHT }}>
         ${drawn.map(row => html`<${Row} key=${row.name} row=${row} />`)}
       </div>
@@ -79,7 +93,7 @@ function Rows({ listed }) {
 function Row({ row }) {
   const marks = { [row.state]: true, reviewed: row.reviewed === "yes" };
   return html`
-    <button class=${classes(marks)} style=${{ height: ROW_HEIGHT }} title=${row.name} data-repeats
+    <button class=${classes(marks)} title=${row.name} data-repeats
       aria-current=${row.name === state.current} onClick=${() => open(row.name)}>
       <b><${PhotoName} name=${row.name} /></b>
       <small>${summaryOf(row)}</small>

@@ -22,7 +22,7 @@ export function ScaleDialog({ onClose }) {
   const [typed, setTyped] = useState(() => earlierLengths(step.points) ?? labels.map(() => ""));
   const [ready, setReady] = useState(null);
   const [others, setOthers] = useState([]);
-  const { attempt, isBusy, error } = useAttempt();
+  const { attempt, isBusy, error } = useAttempt("The scale was not saved");
 
   const close = () => {
     chooseTool();
@@ -35,13 +35,14 @@ export function ScaleDialog({ onClose }) {
   const example = state.survey.settings.units === "in" ? "3 1/2 in" : "100 mm";
   const field = (label, index) => html`
     <label>${label}
-      <input required autofocus=${!index} maxlength="40" autocomplete="off" placeholder="such as ${example}" value=${typed[index]}
+      <input required autofocus=${!index} maxlength="40" placeholder="such as ${example}" value=${typed[index]}
         onInput=${({ target }) => setTyped(typed.with(index, target.value))} />
     </label>`;
   return html`
     <${Dialog} title="Set the scale" kind="aside" closing="Cancel" onClose=${close} onSubmit=${submit}
       buttons=${html`<button class="main" disabled=${isBusy}>Set scale</button>`}>
-      ${isRectangle && html`<label>Rectangle <${Choice} options=${READY_RECTANGLES} value=${ready} onChoose=${setReady} /></label>`}
+      ${isRectangle && html`
+        <label>Rectangle <${Choice} options=${READY_RECTANGLES} value=${ready} onChoose=${setReady} /></label>`}
       ${ready ? html`<p>${ready.join(" × ")}, whichever way it lies.</p>` : labels.map(field)}
       <${OtherPhotos} isRectangle=${isRectangle} chosen=${others} onChoose=${setOthers} />
       ${error}
@@ -57,21 +58,28 @@ function earlierLengths(points) {
 function OtherPhotos({ isRectangle, chosen, onChoose }) {
   const sizeOf = ({ size }) => `${isRectangle ? size : size?.toSorted()}`;
   const own = state.photo.row;
-  const alike = state.rows.filter(matching(state.filter)).filter(row => row.name !== own.name && sizeOf(row) === sizeOf(own));
+  const listed = state.rows.filter(matching(state.filter));
+  const alike = listed.filter(row => row.name !== own.name && sizeOf(row) === sizeOf(own));
   const ticked = new Set(chosen);
   const box = (names, text) => {
     const onChange = ({ target }) => {
       names.forEach(name => (target.checked ? ticked.add(name) : ticked.delete(name)));
       onChoose([...ticked]);
     };
-    return html`<label class="tick"><input type="checkbox" checked=${names.every(name => ticked.has(name))} onChange=${onChange} /> ${text}</label>`;
+    return html`
+      <label class="tick">
+        <input type="checkbox" checked=${names.every(name => ticked.has(name))} onChange=${onChange} /> ${text}
+      </label>`;
   };
-  const remarkOn = row => [row.scaled && "has a scale", row.reviewed === "yes" && "reviewed"].filter(Boolean).join(", ");
+  const line = row => {
+    const remarks = [row.scaled && "has a scale", row.reviewed === "yes" && "reviewed"];
+    return box([row.name], html`${row.name} <small>${remarks.filter(Boolean).join(", ")}</small>`);
+  };
   return alike.length > 0 && html`
     <details>
       <summary>Use it for other photos too</summary>
       <p class="warning">Only for photos that were taken from the same distance and angle, with the same zoom.</p>
       ${box(alike.map(row => row.name), html`<b>All of this size in the list (${alike.length})</b>`)}
-      <div class="scrolling">${alike.map(row => box([row.name], html`${row.name} <small>${remarkOn(row)}</small>`))}</div>
+      <div class="scrolling">${alike.map(line)}</div>
     </details>`;
 }

@@ -1,22 +1,19 @@
 // The card of what is selected: one crack, several, or a candidate.
 
+import { bringBack, ignoreWidth, join, reject, split } from "../actions/correcting.js";
 import { openDialog } from "../actions/notices.js";
 import { selectedCracks } from "../actions/photo.js";
-import { bringBack, ignoreWidth, join, reject, split } from "../actions/steps.js";
-import { capitalised, displayOf } from "../format.js";
+import { displayOf } from "../format.js";
 import { state } from "../store.js";
 import { html, useLayoutEffect } from "../ui.js";
-import { Badge, Facts } from "./common.js";
-
-const ORIGINS = { detected: "", edited: "edited by hand", drawn: "drawn by hand" };
-
-/** Nothing is scrolled from under the pointer. */
-export const isUserInList = () => Boolean(document.querySelector("#cracks:hover"));
+import { Facts } from "./common.js";
+import { factsOf, widthWithInterval } from "./cracks.js";
 
 export function Selection() {
   const cracks = selectedCracks();
   useLayoutEffect(() => {
-    if (!isUserInList()) document.querySelector("#selection .buttons")?.scrollIntoView({ block: "nearest" });
+    const isTicking = document.querySelector("#cracks label:hover"); // the next box must stay where it is
+    if (!isTicking) document.querySelector("#selection .buttons")?.scrollIntoView({ block: "nearest" });
   }, [state.selected, state.candidate]);
   const show = displayOf(state.survey, state.photo.row.unit);
   if (state.candidate) return html`<${Candidate} ...${state.candidate} />`;
@@ -25,10 +22,11 @@ export function Selection() {
 }
 
 function Candidate({ chance }) {
+  const odds = chance === null ? "" : `, with a chance of ${Math.round(100 * chance)} %`;
   return html`
     <section id="selection">
       <h3>A candidate</h3>
-      <p>The detector set it aside${chance === null ? "" : `, with a chance of ${Math.round(100 * chance)} %`}. It is not counted.</p>
+      <p>The detector set it aside${odds}. It is not counted.</p>
       <div class="buttons"><button onClick=${bringBack}>Count it as a crack</button></div>
     </section>`;
 }
@@ -48,28 +46,14 @@ function SeveralCracks({ cracks, show }) {
 
 function OneCrack({ crack, show }) {
   const { spot, photo } = state;
-  const width = (value, interval) => html`<b>${show.width(value)}</b> <small>${show.interval(interval)}</small>`;
-  const remarks = [
-    ORIGINS[crack.origin],
-    crack.too_thin && "under two pixels wide, so a closer photo would measure it better",
-    !crack.counted && "too small for the tables",
-  ];
-  const facts = [
-    ["Maximum", width(crack.max_width, crack.max_width_interval)],
-    ["Mean", width(crack.mean_width, crack.mean_width_interval)],
-    ["Length", [show.length(crack.length), crack.type].filter(Boolean).join(", ")],
-    ["Area", show.area(crack.area)],
-    ["Suggested", crack.grade && html`<${Badge} grade=${crack.grade} />`],
-    ["Remark", capitalised(remarks.filter(Boolean).join("; "))],
-    ...photo.site_notes.filter(note => note.crack === crack.id).map(note => ["On site", siteText(note, show)]),
-  ];
+  const notes = photo.site_notes.filter(note => note.crack === crack.id);
   // The plots are the server's own SVG, and hold numbers alone.
   const plot = svg => html`<div class="plot" dangerouslySetInnerHTML=${{ __html: svg ?? "" }}></div>`;
   return html`
     <section id="selection">
       <div class="line"><h3>Crack ${crack.id}</h3><button title="X" onClick=${reject}>Not a crack</button></div>
-      <${Facts} facts=${facts} />
-      <p id="spot">At the red ring: ${spot && width(spot.width, spot.interval)}</p>
+      <${Facts} facts=${[...factsOf(crack, show), ...notes.map(note => ["On site", siteText(note, show)])]} />
+      <p id="spot">At the red ring: ${spot && widthWithInterval(show, spot.width, spot.interval)}</p>
       <div class="buttons">
         <button title="N" disabled=${!spot} onClick=${() => openDialog("site-note")}>Note or reading</button>
         <button title="P" disabled=${!spot} onClick=${split}>Split here</button>
@@ -81,5 +65,6 @@ function OneCrack({ crack, show }) {
 
 function siteText({ reading_mm, width, text }, show) {
   const measured = width === null ? "" : `, ${show.width(width)} measured`;
-  return [reading_mm && `${displayOf(state.survey).exact(reading_mm, 3)} read${measured}`, text].filter(Boolean).join("; ");
+  const reading = reading_mm && `${displayOf(state.survey).exact(reading_mm, 3)} read${measured}`;
+  return [reading, text].filter(Boolean).join("; ");
 }

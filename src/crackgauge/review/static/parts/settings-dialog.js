@@ -10,6 +10,7 @@ import { html, useState } from "../ui.js";
 import { Choice, Dialog } from "./common.js";
 
 const UNITS = [["mm", "Millimetres"], ["in", "Inches"]];
+const JOINING = [[true, "Join them: count each crack once"], [false, "Count each photo by itself"]];
 
 export function SettingsDialog({ onClose }) {
   const { settings, standards, folder } = state.survey;
@@ -32,10 +33,12 @@ export function SettingsDialog({ onClose }) {
     <label>${label} ${control}</label>
     ${errors[name] && html`<p class="error" role="alert">${sentence(errors[name])}</p>`}`;
   const text = (name, label, placeholder, value = settings[name]) => row(name, label, html`
-    <input defaultValue=${value} placeholder=${placeholder} autocomplete="off" onChange=${({ target }) => change(name, label, target.value)} />`);
+    <input defaultValue=${value} placeholder=${placeholder}
+      onChange=${({ target }) => change(name, label, target.value)} />`);
   const choice = (name, label, options) => row(name, label, html`
     <${Choice} options=${options} value=${settings[name]} onChoose=${value => change(name, label, value)} />`);
-  const size = (name, label) => text(name, label, "none", settings[name] ? displayOf(state.survey).exact(settings[name], 4) : "");
+  const size = (name, label) =>
+    text(name, label, "none", settings[name] ? displayOf(state.survey).exact(settings[name], 4) : "");
 
   return html`
     <${Dialog} title="Settings of this survey" closing="Done" onClose=${onClose}>
@@ -50,6 +53,7 @@ export function SettingsDialog({ onClose }) {
       ${text("axis", "Direction of the road or member", "degrees: 0 across, 90 upright", settings.axis ?? "")}
       ${size("min_width", "Leave out cracks thinner than")}
       ${size("min_length", "Leave out cracks shorter than")}
+      ${choice("join", "Photos that overlap", JOINING)}
       <small>Each change is saved at once, in ${folder}</small>
     <//>`;
 }

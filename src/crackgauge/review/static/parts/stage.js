@@ -3,7 +3,7 @@
 import { listenFor } from "../actions/keys.js";
 import { onward, stepPhoto } from "../actions/navigation.js";
 import { selectAt, selectCandidate, selectNothing, selectedCracks, toggle } from "../actions/photo.js";
-import { signOff } from "../actions/steps.js";
+import { signOff } from "../actions/signing-off.js";
 import { TOOLS, canFinish, chooseTool, finishSketch, setSketch } from "../actions/tools.js";
 import { displayOf, sentence } from "../format.js";
 import { address, get } from "../server.js";
@@ -13,26 +13,27 @@ import * as shapes from "../viewer/shapes.js";
 import { collectPoints } from "../viewer/sketching.js";
 import { useShapes, useViewer } from "../viewer/viewer.js";
 import { Empty } from "./common.js";
-import { Legend } from "./legend.js";
 import { summaryOf } from "./photo-list.js";
+import { Legend, ViewButtons, widthKeys } from "./viewing.js";
 
 const PAN_STEP = 120; // pixels of the screen, for an arrow key
+
+const isPictureFine = () => ["loading", "shown"].includes(state.picture);
 
 export function Stage({ row }) {
   const [viewer, element] = useViewer();
   const { photo, picture, tool } = state;
-  const trouble = row?.state === "ok" ? !["loading", "shown"].includes(picture) && picture : row && summaryOf(row);
+  const trouble = row && row.state !== "ok" ? summaryOf(row) : !isPictureFine() && picture;
   usePicture(viewer);
   useMarks(viewer);
-  useKeys(viewer);
   return html`
     <main>
       <${Toolbar} viewer=${viewer} />
       <div class=${classes({ canvas: true, pointing: tool })} data-shown=${picture === "shown" ? state.current : null}>
         <div id="viewer" ref=${element}></div>
-        ${photo && state.showCracks && !tool && html`<${Legend} photo=${photo} />`}
+        ${photo && state.showCracks && !tool && html`<${Legend} keys=${legendOf(photo)} />`}
         ${viewer && tool && html`<${Sketching} key=${tool} viewer=${viewer} tool=${TOOLS[tool]} />`}
-        ${trouble && html`<${Empty} title=${row.name}><p>${sentence(trouble)}</p><//>`}
+        ${trouble && html`<${Empty} title=${state.current}><p>${sentence(trouble)}</p><//>`}
       </div>
       <${Pager} row=${row} />
     </main>`;
@@ -40,9 +41,9 @@ export function Stage({ row }) {
 
 /** The store learns when the picture is on the screen, since only then may it be signed off. */
 function usePicture(viewer) {
-  const { photo, picture } = state;
+  const { photo, reveal } = state;
   const query = photo && { name: photo.row.name, of: photo.sha256 };
-  const tiles = photo && ["loading", "shown"].includes(picture) && address("tile", query);
+  const tiles = photo && isPictureFine() && address("tile", query);
   useLayoutEffect(() => {
     if (!viewer || !tiles) return;
     let isOpen = true;
@@ -59,7 +60,7 @@ function usePicture(viewer) {
     };
   }, [viewer, tiles]);
   useLayoutEffect(() => void (state.offline || viewer?.retry()), [state.offline]);
-  useLayoutEffect(() => void (state.reveal && viewer?.reveal(state.reveal.points, state.reveal.zoom)), [viewer, state.reveal]);
+  useLayoutEffect(() => void (reveal && viewer?.reveal(reveal.points, reveal.zoom)), [viewer, reveal]);
 }
 
 function useMarks(viewer) {
@@ -83,47 +84,44 @@ function useMarks(viewer) {
   useLayoutEffect(() => void viewer?.map.on("click", selectNothing), [viewer]);
 }
 
-function useKeys(viewer) {
-  useLayoutEffect(() => {
-    if (!viewer) return;
-    const always = { f: () => viewer.fit(), "+": () => viewer.zoomBy(1), "-": () => viewer.zoomBy(-1) };
-    const withATool = {
-      ...always,
-      enter: () => finishSketch(viewer.magnification),
-      arrowleft: () => viewer.panBy(-PAN_STEP, 0),
-      arrowright: () => viewer.panBy(PAN_STEP, 0),
-      arrowup: () => viewer.panBy(0, -PAN_STEP),
-      arrowdown: () => viewer.panBy(0, PAN_STEP),
-    };
-    return listenFor(() => (state.tool ? withATool : always));
-  }, [viewer]);
+/** Only the kinds of line that the photo has. */
+function legendOf({ row, cracks, candidates, rejected, excluded, ignored, map_areas }) {
+  const lines = { candidate: candidates, rejected, excluded, ignored, mapArea: map_areas };
+  const present = Object.keys(lines).filter(name => lines[name].length);
+  return [...widthKeys(cracks, row.unit), ...present.map(name => shapes.STYLES[name])];
 }
 
 function Sketching({ viewer, tool }) {
   const [pointer, hover] = useState(null);
   const finish = () => finishSketch(viewer.magnification);
   useLayoutEffect(() => collectPoints(viewer, tool, { points: () => state.sketch, set: setSketch, hover, finish }), []);
+  useLayoutEffect(() => listenFor(() => ({
+    enter: finish,
+    arrowleft: () => viewer.panBy(-PAN_STEP, 0),
+    arrowright: () => viewer.panBy(PAN_STEP, 0),
+    arrowup: () => viewer.panBy(0, -PAN_STEP),
+    arrowdown: () => viewer.panBy(0, PAN_STEP),
+  })), []);
   useShapes(viewer, () => shapes.sketch(tool, state.sketch, pointer), [state.sketch, pointer]);
   return html`
     <div class="hint">
       <span>${tool.hint}</span>
-      ${tool.least && html`<button class="main" title="Enter" disabled=${!canFinish()} onClick=${finish}>Finish</button>`}
+      ${tool.least && html`
+        <button class="main" title="Enter" disabled=${!canFinish()} onClick=${finish}>Finish</button>`}
       <button title="Esc" onClick=${() => chooseTool()}>Cancel</button>
     </div>`;
 }
 
 function Toolbar({ viewer }) {
   const button = (name, label, key) => html`
-    <button title=${key} aria-pressed=${state.tool === name} disabled=${!state.photo} onClick=${() => chooseTool(name)}>${label}</button>`;
+    <button title=${key} aria-pressed=${state.tool === name} disabled=${!state.photo}
+      onClick=${() => chooseTool(name)}>${label}</button>`;
   return html`
     <div class="bar" role="toolbar">
       ${button(null, "Select", "Esc")}
       ${Object.entries(TOOLS).map(([name, tool]) => button(name, tool.label, tool.key.toUpperCase()))}
       <span class="gap"></span>
-      <label title="H">
-        <input type="checkbox" checked=${state.showCracks} onChange=${({ target }) => update({ showCracks: target.checked })} /> Marks
-      </label>
-      <button title="F" onClick=${() => viewer.fit()}>Fit</button>
+      <${ViewButtons} viewer=${viewer} />
     </div>`;
 }
 

@@ -17,7 +17,9 @@ export function collectPoints(viewer, tool, sketch) {
     if (isWanted && viewer.holds(pointOf(latlng))) add(pointOf(latlng));
   };
 
-  listen(viewer.element, "pointermove", event => sketch.hover(event.pointerType === "touch" ? null : viewer.pointAt(event)));
+  listen(viewer.element, "pointermove", event =>
+    sketch.hover(event.pointerType === "touch" ? null : viewer.pointAt(event)),
+  );
   if (tool.clicks) viewer.map.on("click", onClick);
   else drawByHand(viewer, sketch, add, listen);
   viewer.map.dragging[tool.clicks ? "enable" : "disable"]();

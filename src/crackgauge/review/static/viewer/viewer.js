@@ -12,11 +12,12 @@ const crs = L.extend({}, L.CRS.Simple, { transformation: new L.Transformation(1,
 export const placeOf = ([x, y]) => [y, x];
 export const pointOf = ({ lat, lng }) => [lng, lat];
 
-export class Viewer {
+class Viewer {
   #picture = null;
   #bounds = null;
   #isFitted = true;
   #hasHoles = false;
+  #isFollowing = false;
   #resizing;
 
   constructor(element) {
@@ -59,7 +60,10 @@ export class Viewer {
     const bounds = boundsOf(size);
     const options = { ...ZOOMS, bounds, tileSize: TILE, maxNativeZoom: 0, level: ({ z }) => -z };
     const layer = L.tileLayer(`${tiles}&level={level}&column={x}&row={y}`, options);
-    return this.#show(layer.on("tileerror", () => (this.#hasHoles = true)), bounds);
+    return this.#show(
+      layer.on("tileerror", () => (this.#hasHoles = true)),
+      bounds,
+    );
   }
 
   /** Asks again for tiles that did not come. */
@@ -108,7 +112,7 @@ export class Viewer {
     const bounds = L.latLngBounds(points.map(placeOf));
     const maxZoom = zoom ? 1 : this.map.getZoom();
     if (zoom || !this.map.getBounds().contains(bounds)) {
-      this.map.fitBounds(bounds, { animate: false, padding: [60, 60], maxZoom });
+      this.map.fitBounds(bounds, { animate: false, padding: this.map.getSize().multiplyBy(0.1), maxZoom });
     }
   }
 
@@ -123,11 +127,10 @@ export class Viewer {
   /** Takes the other's view whenever that moves. */
   follow(other) {
     other.map.on("move", () => {
-      const [centre, zoom] = [other.map.getCenter(), other.map.getZoom()];
-      if (other.isFollowing) return;
-      this.isFollowing = true;
-      this.map.setView(centre, zoom, { animate: false });
-      this.isFollowing = false;
+      if (other.#isFollowing) return;
+      this.#isFollowing = true;
+      this.map.setView(other.map.getCenter(), other.map.getZoom(), { animate: false });
+      this.#isFollowing = false;
     });
   }
 }
