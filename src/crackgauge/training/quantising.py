@@ -29,9 +29,9 @@ def quantised(model: onnx.ModelProto, pictures: Iterable[np.ndarray]) -> onnx.Mo
     raw, centred = _fold_normalisation(model.graph)
     as_bytes = {"scale": np.array(1, np.float32), "zero_point": np.array(GREY, np.uint8)}
     # The morphology's padding of minus infinity has no range, and needs none.
-    with _scratch_file() as path, np.errstate(invalid="ignore"):
+    with _scratch_files(model) as (source, path), np.errstate(invalid="ignore"):
         quantization.quantize_static(
-            model,
+            source,
             path,
             _Pictures(pictures),
             nodes_to_quantize=[node.name for node in model.graph.node if "/unet/" in node.name],
@@ -52,16 +52,18 @@ def quantised(model: onnx.ModelProto, pictures: Iterable[np.ndarray]) -> onnx.Mo
 
 def with_quantised_products(model: onnx.ModelProto) -> onnx.ModelProto:
     """For a ConvNeXt, whose work is matrix products: their ranges are found for each picture as it runs."""
-    with _scratch_file() as path:
-        quantization.quantize_dynamic(model, path, ["MatMul"], per_channel=True, reduce_range=True)
+    with _scratch_files(model) as (source, path):
+        quantization.quantize_dynamic(source, path, ["MatMul"], per_channel=True, reduce_range=True)
         return onnx.load(path)
 
 
 @contextmanager
-def _scratch_file() -> Iterator[Path]:
+def _scratch_files(model: onnx.ModelProto) -> Iterator[tuple[Path, Path]]:
+    """The model as a file, since older runtimes spoil one that they are handed in memory, and a path for the result."""
     logging.getLogger().addFilter(lambda record: "pre-processing" not in record.getMessage())
     with tempfile.TemporaryDirectory() as scratch:
-        yield Path(scratch, "model.onnx")
+        onnx.save(model, source := Path(scratch, "floats.onnx"))
+        yield source, Path(scratch, "integers.onnx")
 
 
 def _fold_normalisation(graph: onnx.GraphProto) -> tuple[str, str]:
