@@ -235,7 +235,7 @@ def test_only_new_photos_are_searched_and_cracks_keep_their_numbers(root, survey
     assert lengths[1] == pytest.approx(lengths[0], rel=0.05)
 
 
-@pytest.mark.parametrize("lost", ["joins.json", "*.keypoints.npz", "*.surface.*"])
+@pytest.mark.parametrize("lost", ["joins.json", "*.keypoints", "*.surface.*"])
 @pytest.mark.parametrize("mishap", [os.remove, lambda path: path.write_bytes(b"PK damaged")])
 def test_what_joining_stores_is_made_again_even_without_the_photos(root, survey, lost, mishap):
     shutil.rmtree(root / "in")

@@ -13,12 +13,13 @@ from crackgauge.surfaces.keypoints import Keypoints, motions, unit_vectors
 
 ALL_KEYPOINTS, FEWEST_A_PHOTO = 600_000, 500
 """Beyond the first, each photo gives only its strongest. It trades memory for overlaps that are narrow or zoomed."""
-FEWEST_VOTES = 3
+FEWEST_VOTES, _FEW_MATCHES = 3, 25
 _LEAF, _BRANCHES, _TREES = 400, 24, 2
 _NEIGHBOURS = 2  # for each keypoint and tree
 _ALIKE = 0.9  # the cosine below which descriptors are seldom of the same spot
 _PLACES = 12  # across a photo; the matches on one of them, as on a marker, have one vote
-_TURN_STEP, _ZOOM_STEP, _SHIFT_STEP = math.pi / 5, math.log(2), 0.4
+_BIN = math.pi / 5, math.log(2), 0.4, 0.4  # of turn, zoom, and shift in sides of the photo
+_BITS = 5
 
 
 class KeypointIndex:
@@ -38,26 +39,15 @@ class KeypointIndex:
 
     def candidates(self, groups: np.ndarray, asking: np.ndarray) -> list[tuple[int, int]]:
         """Pairs of different groups, of which one or both are `asking`. The likeliest come first."""
-        matches = [np.zeros((2, 0), int)]
-        matches += [found for leaf in self._leaves for found in self._matches(leaf, groups, asking)]
-        ours, theirs = np.sort(np.hstack(matches), axis=0)
-        pairs = self._photo[ours] * len(groups) + self._photo[theirs]
-        here, there, motion = motions(self._frames[ours], self._frames[theirs])
-        shift = (there - motion * here) / np.abs(motion).clip(min=1)
-        told = np.array([np.angle(motion), np.log(np.abs(motion)), shift.real, shift.imag])
-        told /= np.array([_TURN_STEP, _ZOOM_STEP, _SHIFT_STEP, _SHIFT_STEP])[:, None]
-        place = _packed(
-            np.floor(np.where(np.abs(motion) < 1, self._frames[ours, :2].T, self._frames[theirs, :2].T) * _PLACES)
+        matches = [found for leaf in self._leaves for found in self._matches(leaf, groups, asking)]
+        ours, theirs = np.sort(np.hstack([np.zeros((2, 0), int), *matches]), axis=0)
+        pairs, pair_of_match, counts = np.unique(
+            self._photo[ours] * len(groups) + self._photo[theirs], return_inverse=True, return_counts=True
         )
-        votes = dict[int, int]()
-        for offset in (0, 0.5):  # a motion at the edge of a bin is in the middle of the other grid's
-            bins = pairs << 20 | _packed(np.floor(told + offset))
-            bins, counts = np.unique(np.unique(bins << 10 | place) >> 10, return_counts=True)
-            for pair, count in zip(
-                *(each[counts >= FEWEST_VOTES].tolist() for each in (bins >> 20, counts)), strict=True
-            ):
-                votes[pair] = max(votes.get(pair, 0), count)
-        return [divmod(pair, len(groups)) for pair in sorted(votes, key=lambda pair: (-votes[pair], pair))]
+        votes = _votes(self._frames[ours], self._frames[theirs], pair_of_match)
+        # Of many matches, a few agree by chance.
+        likely = np.flatnonzero(votes >= FEWEST_VOTES + np.log(counts / _FEW_MATCHES).clip(min=0).astype(int))
+        return [divmod(pair, len(groups)) for pair in pairs[likely[np.argsort(-votes[likely], kind="stable")]].tolist()]
 
     def _split(self, members: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
         if len(members) <= _LEAF:
@@ -89,6 +79,21 @@ class KeypointIndex:
             cosines[nearest] = 0
 
 
+def _votes(ours: np.ndarray, theirs: np.ndarray, pair_of_match: np.ndarray) -> np.ndarray:
+    """For each pair, the most places whose matches tell about the same motion."""
+    here, there, motion = motions(ours, theirs)
+    shift = (there - motion * here) / np.abs(motion).clip(min=1)
+    told = np.column_stack([np.angle(motion), np.log(np.abs(motion)), shift.real, shift.imag]) / _BIN
+    places = _packed(_PLACES * np.where(np.abs(motion[:, None]) < 1, ours, theirs)[:, :2])  # in the closer photo
+    votes = np.zeros(pair_of_match.max(initial=-1) + 1, int)
+    for offset in (0, 0.5):  # a motion at the edge of a bin is in the middle of the other grid's
+        ballots = np.unique((pair_of_match << 4 * _BITS | _packed(told + offset)) << 2 * _BITS | places)
+        bins, counts = np.unique(ballots >> 2 * _BITS, return_counts=True)
+        np.maximum.at(votes, bins >> 4 * _BITS, counts)
+    return votes
+
+
 def _packed(rows: np.ndarray) -> np.ndarray:
-    """Small whole numbers, in five bits each."""
-    return 32 ** np.arange(len(rows)) @ (rows.clip(-16, 15).astype(np.int64) + 16)
+    """The whole parts of each row's small numbers, as one number."""
+    half = 2 ** (_BITS - 1)
+    return (np.floor(rows).clip(-half, half - 1).astype(np.int64) + half) @ (1 << _BITS * np.arange(rows.shape[1]))

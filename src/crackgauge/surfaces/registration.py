@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from crackgauge.scale.mapping import to_surface
-from crackgauge.surfaces.geometry import Shape, area_of, common_part, zoom_at
+from crackgauge.surfaces.geometry import Shape, area_of, common_part, side_of, zoom_at
 from crackgauge.surfaces.keypoints import Keypoints, motions, unit_vectors
 from crackgauge.surfaces.texture import Agreement, SmallCopy, compare
 
@@ -29,6 +29,8 @@ LEAST_PLAIN_SHARE = 0.5
 WIDE_AGREEMENT = 0.3
 """Of one of the photos. That is more than a card or a ruler covers, so half that plain share is enough."""
 _TOLERANCE = 0.008  # of the photo's side, for a keypoint
+_HOPELESS = 0.08  # a plain share that no further round will raise enough
+_HUDDLED = 0.02  # of the overlap; matches on less are those of a stamp or a logo
 _ROUNDS = 3
 
 
@@ -47,21 +49,28 @@ class Link:
 
 def register(first: Keypoints, second: Keypoints) -> Link | None:
     """None unless the photos surely show the same place."""
-    guess = _suggested(first, second)
-    return None if guess is None else confirm(first, second, guess)
+    if min(len(first.frames), len(second.frames)) < FEWEST_MATCHES:
+        return None
+    ours, theirs = _moving_together(*_matches(first, second))
+    if (guess := _suggested(ours, theirs, _TOLERANCE * side_of(second.shape))) is None:
+        return None
+    if not _is_a_view(guess, first.shape, second.shape):
+        return None
+    huddled = area_of(ours) < _HUDDLED * area_of(common_part(guess, first.shape, second.shape))
+    return None if huddled else confirm(first, second, guess)
 
 
 def confirm(first: Keypoints, second: Keypoints, guess: np.ndarray) -> Link | None:
     """Refine a homography that is right to about a hundredth of the photo, if the texture bears it out."""
-    refinement = refined(SmallCopy.of(first), SmallCopy.of(second), guess)
+    refinement = refined(SmallCopy.of(first), SmallCopy.of(second), guess, _HOPELESS)
     if not refinement:
         return None
     link, agreement = refinement
     overlap = overlap_of(link.homography, first.shape, second.shape)
     least_plain_share = LEAST_PLAIN_SHARE / (2 if overlap * agreement.share >= WIDE_AGREEMENT else 1)
     more_than_an_object = overlap >= LEAST_OVERLAP and agreement.plain_share >= least_plain_share
-    more_than_a_pattern = agreement.grain >= LEAST_GRAIN and agreement.repetition <= MOST_REPETITION
-    return link if more_than_an_object and more_than_a_pattern else None
+    sure = more_than_an_object and agreement.grain >= LEAST_GRAIN and agreement.repetition() <= MOST_REPETITION
+    return link if sure else None
 
 
 def followed(first: Keypoints, second: Keypoints, motion: np.ndarray) -> Link | None:
@@ -70,14 +79,16 @@ def followed(first: Keypoints, second: Keypoints, motion: np.ndarray) -> Link | 
     return refinement[0] if refinement else None
 
 
-def refined(first: SmallCopy, second: SmallCopy, homography: np.ndarray) -> tuple[Link, Agreement] | None:
-    """Without the guards against look-alikes."""
+def refined(
+    first: SmallCopy, second: SmallCopy, homography: np.ndarray, hopeless: float = 0
+) -> tuple[Link, Agreement] | None:
+    """Without the guards against look-alikes. It gives up where the plain share is below `hopeless`."""
     shapes = first.photo_shape, second.photo_shape
     for _ in range(_ROUNDS):
         if not _is_a_view(homography, *shapes) or (agreement := compare(first, second, homography)) is None:
             return None
         ours, theirs, before = agreement.first, agreement.second, homography
-        if (homography := _fitted(ours, theirs, 1.5 * agreement.pixel)) is None:
+        if agreement.plain_share < hopeless or (homography := _fitted(ours, theirs, 1.5 * agreement.pixel)) is None:
             return None
         refinement = Link(homography, ours, theirs), agreement
         if np.abs(to_surface(homography, ours) - to_surface(before, ours)).max() < 2 * agreement.pixel:
@@ -95,11 +106,7 @@ def _fitted(ours: np.ndarray, theirs: np.ndarray, tolerance: float) -> np.ndarra
     return cv2.findHomography(ours, theirs, cv2.USAC_MAGSAC, tolerance, maxIters=500)[0]
 
 
-def _suggested(first: Keypoints, second: Keypoints) -> np.ndarray | None:
-    if min(len(first.frames), len(second.frames)) < FEWEST_MATCHES:
-        return None
-    ours, theirs = _moving_together(*_matches(first, second))
-    tolerance = _TOLERANCE * math.sqrt(math.prod(second.shape))
+def _suggested(ours: np.ndarray, theirs: np.ndarray, tolerance: float) -> np.ndarray | None:
     if len(ours) >= MATCHES_FOR_PERSPECTIVE:
         return _fitted(ours, theirs, tolerance)
     if len(ours) < FEWEST_MATCHES:
@@ -113,9 +120,10 @@ def _matches(first: Keypoints, second: Keypoints) -> tuple[np.ndarray, np.ndarra
     cosines = unit_vectors(first.descriptors) @ unit_vectors(second.descriptors).T
     rows, nearest = np.arange(len(cosines)), cosines.argmax(axis=1)
     best = cosines[rows, nearest]
-    mutual = best >= cosines.max(axis=0)[nearest]
     cosines[rows, nearest] = 0
-    kept = np.flatnonzero(mutual & (1 - best < DISTINCT**2 * (1 - cosines.max(axis=1))))
+    kept = np.flatnonzero(1 - best < DISTINCT**2 * (1 - cosines.max(axis=1)))
+    cosines[rows, nearest] = best
+    kept = kept[cosines[:, nearest[kept]].argmax(axis=0) == kept]
     kept = kept[np.unique(first.points[kept, 0], return_index=True)[1]]  # a spot has a keypoint for each of its angles
     return first.frames[kept], second.frames[nearest[kept]]
 

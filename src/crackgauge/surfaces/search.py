@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -30,19 +31,27 @@ def find_links(
     search = _Search(photos, groups, new)
     for pair in known:
         search.note(pair)
-    if len(photos) <= FEW_PHOTOS:
-        for pair in itertools.combinations(range(len(photos)), 2):
+    few, everyone = len(photos) <= FEW_PHOTOS, range(len(photos))
+    # Photos that follow each other often overlap.
+    in_turn = list(itertools.combinations(everyone, 2) if few else itertools.pairwise(everyone))
+    if few:
+        for pair in in_turn:
             search.attempt(pair)
-        return search.links
-    index = KeypointIndex(photos)
-    search.attempt_likeliest(index.candidates(search.groups, search.asking))
-    for pair in itertools.pairwise(range(len(photos))):  # photos that follow each other often overlap
-        if not search.are_joined(pair):
-            search.attempt(pair)
-    # Near twins take all of each other's votes. Once they are joined, they vote for the photos beside them.
-    joined = -1
-    while groups is None and joined < (joined := len(search.links)):
-        search.attempt_likeliest(index.candidates(search.surfaces, search.asking & search.linked))
+    else:
+        index = KeypointIndex(photos)
+        search.attempt_likeliest(index.candidates(search.groups, search.asking))
+        for pair in in_turn:
+            if not search.are_joined(pair):
+                search.attempt(pair)
+        # Near twins take all of each other's votes. Once they are joined, they vote for the photos beside them.
+        joined = -1
+        while groups is None and joined < (joined := len(search.links)):
+            search.attempt_likeliest(
+                index.candidates(search.surfaces, search.asking & list(map(search.is_linked, everyone)))
+            )
+    for pair in in_turn:
+        if not search.are_joined(pair) and (few or any(map(search.is_linked, pair))):
+            search.attempt_closely(pair)
     return search.links
 
 
@@ -53,10 +62,12 @@ class _Search:
         self.asking = np.isin(everyone, everyone if new is None else list(new))
         self.links, self.surfaces = dict[Pair, Link](), everyone.copy()
         self._tried, self._failures, self._linked = set[Pair](), [0] * len(photos), [set[int]() for _ in everyone]
+        self._finer = lru_cache(FEW_PHOTOS)(
+            lambda photo: photos[photo].finer() if photos[photo].is_coarse else photos[photo]
+        )
 
-    @property
-    def linked(self) -> np.ndarray:
-        return np.array(list(map(bool, self._linked)))
+    def is_linked(self, photo: int) -> bool:
+        return bool(self._linked[photo])
 
     def are_joined(self, pair: Pair) -> bool:
         return bool(self.surfaces[pair[0]] == self.surfaces[pair[1]])
@@ -79,14 +90,24 @@ class _Search:
                 self.attempt(pair)
 
     def attempt(self, pair: Pair) -> None:
+        if self._is_wanted(pair) and pair not in self._tried:
+            self._tried.add(pair)
+            self._register(pair, *(self.photos[photo] for photo in pair))
+
+    def attempt_closely(self, pair: Pair) -> None:
+        """It takes several times as long, and is for where overlaps are to be expected."""
+        if self._is_wanted(pair) and any(self.photos[photo].is_coarse for photo in pair):
+            self._register(pair, *map(self._finer, pair))
+
+    def _is_wanted(self, pair: Pair) -> bool:
         first, second = pair
-        wanted = self.groups[first] != self.groups[second] and (self.asking[first] or self.asking[second])
-        if not wanted or pair in self._tried or second in self._linked[first]:
-            return
-        self._tried.add(pair)
-        if link := register(self.photos[first], self.photos[second]):
+        asked = self.groups[first] != self.groups[second] and (self.asking[first] or self.asking[second])
+        return asked and second not in self._linked[first]
+
+    def _register(self, pair: Pair, first: Keypoints, second: Keypoints) -> None:
+        if link := register(first, second):
             self.links[pair] = link
             self.note(pair)
         else:
-            self._failures[first] += 1
-            self._failures[second] += 1
+            for photo in pair:
+                self._failures[photo] += 1

@@ -1,11 +1,11 @@
 """Comparing two photos patch by patch, once they lie roughly on each other."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 import cv2
 import numpy as np
-from scipy.fft import irfft2, next_fast_len, rfft2
 
 from crackgauge.scale.mapping import to_surface
 from crackgauge.surfaces.geometry import Shape, area_of, common_part, margins, resizing, shifting, shrunk, zoom_at
@@ -52,8 +52,8 @@ class Agreement:
     """How many agree among the plainer half of the patches that have something to compare. Print is not plain."""
     grain: float
     """The correlation between the edges in the patches that agree. That of a repeated pattern is zero."""
-    repetition: float
-    """How well the photos agree at their best other shift, as a share of how well at this one."""
+    repetition: Callable[[], float]
+    """How well the photos agree at their best other shift, as a share of how well at this one. It takes a while."""
     pixel: float
     """The size of the pixels that were compared, in those of the second photo."""
 
@@ -93,7 +93,7 @@ def compare(first: SmallCopy, second: SmallCopy, homography: np.ndarray) -> Agre
         share=agreeing.mean(),
         plain_share=agreeing[telling & (stronger <= np.median(stronger[telling]))].mean(),
         grain=_grain_correlation(ours[alike], theirs[alike]),
-        repetition=_best_elsewhere(one, other, centres) / max(np.sign(ours * theirs).mean(), 1e-6),
+        repetition=lambda: _best_elsewhere(one, other, centres) / max(np.sign(ours * theirs).mean(), 1e-6),
         pixel=zoom_at(np.linalg.inv(second.from_photo), middle).item(),
     )
 
@@ -128,12 +128,19 @@ def _best_elsewhere(one: np.ndarray, other: np.ndarray, centres: np.ndarray) -> 
     """The highest correlation of the signs at any shift of more than half a patch and less than a third of the side."""
     inside = cv2.fillConvexPoly(np.zeros_like(one), cv2.convexHull(centres.astype(np.int32)), 1)
     one, other = np.sign(one) * inside, np.sign(other) * inside
-    reach, size = np.array(one.shape) // 3, [next_fast_len(side * 4 // 3, real=True) for side in one.shape]
-    sums, counts = (irfft2(rfft2(a, size) * rfft2(b, size).conj(), size) for a, b in ((one, other), (inside, inside)))
+    reach, size = np.array(one.shape) // 3, [cv2.getOptimalDFTSize(side * 4 // 3) for side in one.shape]
+    sums, counts = _correlated(one, other, size), _correlated(inside, inside, size)
     down, right = (np.minimum(np.arange(side), side - np.arange(side)) for side in size)
     shifts = (down[:, None] <= reach[0]) & (right <= reach[1]) & (np.maximum(down[:, None], right) > PATCH // 2)
     shifts &= counts > counts[0, 0] / 2
     return float((sums[shifts] / counts[shifts]).max(initial=0))
+
+
+def _correlated(one: np.ndarray, other: np.ndarray, size: list[int]) -> np.ndarray:
+    """At every shift."""
+    padding = [(0, full - own) for full, own in zip(size, one.shape, strict=True)]
+    spectrum = cv2.mulSpectrums(cv2.dft(np.pad(one, padding)), cv2.dft(np.pad(other, padding)), 0, conjB=True)
+    return cv2.idft(spectrum, flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE)
 
 
 def _grain_correlation(ours: np.ndarray, theirs: np.ndarray) -> float:

@@ -41,7 +41,7 @@ def with_frames(folder: SurveyFolder, found: Sequence[FoundPhoto], notes: list[s
     photos = [each for each in found if not is_video(each.path)]
     stills = {each.path.with_suffix("") for each in photos}
     videos = [each for each in found if is_video(each.path)]
-    if live := [each for each in videos if each.path.with_suffix("") in stills and _is_brief(each.path)]:
+    if live := [each for each in videos if each.path.with_suffix("") in stills and is_brief(each.path)]:
         notes.append(f"the clips of live photos are left out, since their photos show the same: {len(live)}")
     with ThreadPoolExecutor(available_cores()) as pool:
         frames = pool.map(lambda video: _frames_of(folder, video, notes), (each for each in videos if each not in live))
@@ -55,7 +55,7 @@ def forget_frames(folder: SurveyFolder, gone: Sequence[ListedPhoto], staying: Se
         shutil.rmtree(folder.frames(key), ignore_errors=True)
 
 
-def _is_brief(path: Path) -> bool:
+def is_brief(path: Path) -> bool:
     with suppress(PhotoError), open_video(path) as video:
         return video.frame_count <= LIVE_PHOTO_S * video.fps
     return False
