@@ -15,7 +15,7 @@ from crackgauge.scale.mapping import to_surface
 from crackgauge.surfaces.geometry import Shape, resizing, shrunk, side_of, zoom_at
 
 # Sides are those of a square with the picture's area. Larger ones join across more zoom, and cost by their square.
-SEARCH_SHARE, SEARCH_SIDES = 0.22, (180, 640)
+SEARCH_SHARE, SEARCH_SIDES = 0.22, (180, 520)
 """Keypoints are sought in a copy with this share of the photo's side, within these limits."""
 SMALL_COPY_SIDES = 400, 900
 FINER_SIDE = 400
