@@ -18,7 +18,7 @@ from crackgauge.survey.find import UNREADABLE_SUFFIXES, FoundPhoto
 from crackgauge.survey.folder import UPLOADS
 from crackgauge.survey.identity import keys_of
 from crackgauge.survey.record import key_of, paths_of
-from crackgauge.survey.videos import _is_brief as is_brief
+from crackgauge.survey.videos import is_brief
 
 _LONGEST_PART, _DEEPEST = 150, 6  # bytes, to which the survey adds its endings; and parts of a name
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
