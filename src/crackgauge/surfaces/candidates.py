@@ -16,7 +16,8 @@ ALL_KEYPOINTS, FEWEST_A_PHOTO = 600_000, 500
 FEWEST_VOTES, _FEW_MATCHES = 3, 25
 _LEAF, _BRANCHES, _TREES = 400, 24, 2
 _NEIGHBOURS = 2  # for each keypoint and tree
-_ALIKE = 0.9  # the cosine below which descriptors are seldom of the same spot
+_DISTINCT = 0.7  # a match is at most this share as far as the next nearest descriptor
+_DISTANCES = 0.025, 0.1  # one less the cosine: a nearer match always counts, and a farther one never
 _PLACES = 12  # across a photo; the matches on one of them, as on a marker, have one vote
 _BIN = math.pi / 5, math.log(2), 0.4, 0.4  # of turn, zoom, and shift in sides of the photo
 _BITS = 5
@@ -73,10 +74,14 @@ class KeypointIndex:
         vectors = unit_vectors(self._descriptors[leaf])
         cosines = vectors[rows] @ vectors.T
         cosines *= group[rows, None] != group
-        for _ in range(_NEIGHBOURS):
+        found = []
+        for _ in range(_NEIGHBOURS + 1):
             nearest = np.arange(len(rows)), cosines.argmax(axis=1)
-            yield leaf[np.array([rows, nearest[1]])[:, cosines[nearest] > _ALIKE]]
+            found.append((nearest[1], 1 - cosines[nearest]))
             cosines[nearest] = 0
+        limit = (_DISTINCT * found.pop()[1]).clip(*_DISTANCES)
+        for others, distances in found:
+            yield leaf[np.array([rows, others])[:, distances < limit]]
 
 
 def _votes(ours: np.ndarray, theirs: np.ndarray, pair_of_match: np.ndarray) -> np.ndarray:

@@ -45,7 +45,7 @@ class SurveyFolder:
         return self.root / (f"corrections/{name}.json" if kind == CORRECTIONS else f"photos/{name}{kind}")
 
     def keyed(self, key: str, kind: str) -> Path:
-        return self.root / "record" / f"{key}{kind}"
+        return self.root / f"record/{key}{kind}"
 
     @property
     def joins(self) -> Path:

@@ -16,6 +16,7 @@ from crackgauge.photo.side_files import SideFiles
 from crackgauge.pipeline import detect, settings_of
 from crackgauge.scale.sources import Georeferenced, NoScale, PhotoScale, ScaleSource, after_placing, read_scale
 from crackgauge.sizes.numbering import numbered
+from crackgauge.sizes.rules import Rules
 from crackgauge.storage.files import as_text, digest, stamp, write_file
 from crackgauge.storage.json_files import read_stored, write_stored
 from crackgauge.summary.entries import CLOSE_UPS, Entry, Presentation
@@ -84,8 +85,8 @@ class Job:
             self.folder.corrections_file(self.photo),
         )
         listed = self.photo.name, self.photo.element, self.photo.copies, self.photo.marking, self.photo.failure
-        shown = self.presentation.rules, self.presentation.units
-        return digest(__version__, listed, list(map(stamp, files)), *shown, self.passed.stamp)
+        shown = self.presentation.model_dump_json(include={*Rules.model_fields, "units"})
+        return digest(__version__, listed, list(map(stamp, files)), shown, self.passed.stamp)
 
     def stored(self, detections: Detections | None = None) -> StoredPhoto:
         return StoredPhoto.read(self.folder, self.photo, self.presentation, self.passed, detections)
