@@ -11,11 +11,14 @@ from crackgauge.photo.read import read_photo
 CROP = 1024
 
 
-def darkest_course(pixels, label):
-    """For each row, the x of a cut from top to bottom that follows the labelled crack where it is darkest."""
+def darkest_course(pixels, label, detour=0.3):
+    """For each row, the x of a cut from top to bottom that follows the labelled crack where it is darkest.
+
+    `detour` is how much darker another line must be to draw the cut away.
+    """
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32) + 8
     near = cv2.dilate(label.view(np.uint8), np.ones((9, 9), np.uint8))
-    cost = cv2.GaussianBlur(grey, (0, 0), 1) / cv2.GaussianBlur(grey, (0, 0), 12) + 0.3 * (1 - near)
+    cost = cv2.GaussianBlur(grey, (0, 0), 1) / cv2.GaussianBlur(grey, (0, 0), 12) + detour * (1 - near)
     cost[:, :100] = cost[:, -100:] = 9
     steps = np.arange(-3, 4)
     total, came_by = cost[0], []
@@ -63,10 +66,10 @@ def painted_out(pixels, course, from_row):
     return (levels + hole[..., None] * (patch - levels)).clip(0, 255).round().astype(np.uint8)
 
 
-def drawn_on(pixels, start, heading, length, width, seed):
+def drawn_on(pixels, start, heading, length, width, seed, straight=True):
     """With a jagged crack from `start`."""
     rng, picture = np.random.default_rng(seed), pixels.astype(np.float32)
-    points = grow_crack(rng, np.array(start, float), heading, 2 * length, width, 0, straight=True)[0].points
+    points = grow_crack(rng, np.array(start, float), heading, 2 * length, width, 0, straight)[0].points
     smooth = scipy.ndimage.gaussian_filter1d(points, 2, axis=0, mode="nearest")
     count = next(count for count in range(2, len(points)) if length_of(smooth[:count]) >= length)
     draw_crack(rng, picture, [Branch(points[:count], np.full(count, width))], depth=0.8, rough=0.3)

@@ -16,6 +16,7 @@ from collections import Counter
 
 import cv2
 import numpy as np
+import scipy
 from changed_cracks import as_points, darkest_course, drawn_on, labelled_crops, painted_out
 from conditions import shot_again
 from parts import run_parts
@@ -28,7 +29,10 @@ from crackgauge.gauge.cracks import length_of
 from crackgauge.photo.read import read_photo
 from crackgauge.photo.video import open_video
 from crackgauge.render.overlay import encode_jpeg
+from crackgauge.scale.mapping import to_surface
 from crackgauge.storage.files import write_file
+from crackgauge.surfaces.geometry import zoom_at
+from crackgauge.visits.stations import strands
 
 MOVEMENTS = (0, 0), (0, 1), (0.4, 0), (0.4, 1), (1, 0.5), (2.5, 2), (5, 0)
 GROUPS = (
@@ -111,9 +115,9 @@ def tips(data, sets, work):
         laters = (
             painted_out(pixels, course, further),
             drawn_on(earlier, points[tip], np.pi / 2, GROWTH, 1.5, number),
-            drawn_on(earlier, aside, np.pi / 2, 2 * GROWTH, 1.5, number),
+            drawn_on(earlier, aside, np.pi / 2, 3 * GROWTH, 1.5, number, straight=False),
         )
-        for (kind, own), later, true in zip(found.items(), laters, (GROWTH, GROWTH, 2 * GROWTH), strict=True):
+        for (kind, own), later, true in zip(found.items(), laters, (GROWTH, GROWTH, 3 * GROWTH), strict=True):
             changes = compared(work, earlier, shot_again(later, number)[0], name).changes
             own.append(sum(change.new_length or 0 for change in changes) / true)
             print(f"  {name} {kind}: {own[-1]:.2f} {_counted(each.status for each in changes)}", flush=True)
@@ -171,14 +175,17 @@ def _with_opened_crack(comparison, one, other, work):
     """The later photo is cut along the best measured crack, by 2 px of the earlier photo."""
     crack = max(comparison.sized, key=lambda each: each.change.measured_length or 0)
     match, pixels = comparison.matches[0], read_photo(other).pixels
-    later = [each for each in match.later.cracks if each.number in crack.seen.finding.later] or match.later.cracks
-    points, label = np.vstack([each.points for each in later]), np.zeros(pixels.shape[:2], bool)
-    label[tuple(points[:, ::-1].round().astype(int).T)] = True
-    middle = np.array([[[crack.change.x, crack.change.y], [crack.change.x + 1, crack.change.y]]])
-    zoom = length_of(cv2.perspectiveTransform(middle, match.homography)[0])
+    readings, label = crack.seen.finding.movement.readings, np.zeros(pixels.shape[:2], np.uint8)
+    points = max(strands(crack.seen.finding.lines), key=lambda line: len(line.points)).points
+    nearest = scipy.spatial.KDTree([each.at for each in readings]).query(points)[1]
+    points = np.vstack(
+        [to_surface(readings[each].to_later, at[None]) for each, at in zip(nearest, points, strict=True)]
+    )
+    label = cv2.polylines(label, [points.round().astype(np.int32)], False, 1, 3).view(bool)
+    zoom = zoom_at(match.homography, readings[0].at[None]).item()
     axes = (0, 1) if np.ptp(points[:, 1]) > np.ptp(points[:, 0]) else (1, 0)
     pixels, label = (np.ascontiguousarray(each.swapaxes(0, axes[0])) for each in (pixels, label))
-    cut = cut_open(pixels, darkest_course(pixels, label), 2 * zoom, 0, label.any(axis=1)).swapaxes(0, axes[0])
+    cut = cut_open(pixels, darkest_course(pixels, label, detour=1), 2 * zoom, 0, label.any(axis=1)).swapaxes(0, axes[0])
     changes = crackgauge.compare(
         surveyed(one, work), saved(work / "made/opened.jpg", np.ascontiguousarray(cut))
     ).changes
@@ -207,9 +214,8 @@ def speed(data, sets, work):
 
 
 def many(data, sets, work):
-    print(
-        "| Photos a visit | Inspecting both | Comparing | Ratio | Comparing, a photo | Memory |\n|---|---|---|---|---|---|"
-    )
+    print("| Photos a visit | Inspecting both | Comparing | Ratio | Comparing, a photo | Memory |")
+    print("|---|---|---|---|---|---|")
     for count in (125, 500):
         folders = [work / f"many-{count}" / visit for visit in ("first", "second")]
         for seed in range(count * (not folders[0].exists())):

@@ -12,6 +12,7 @@ import pytest
 import typer
 from browser import review_app
 from helpers import dask_cluster, geotiff, labelled_set, run, save
+from moving_walls import crack, photo, speckled
 from walls import write_video
 
 from crackgauge.cli import app
@@ -34,6 +35,9 @@ def stand_ins(tmp_path_factory, wall):
         save(root / name, pixels)
     geotiff(root / "deck.tif", pixels)
     write_video(root / "walk.mp4", (wall[0][:300, left : left + 400, 1] for left in range(400, 600, 10)))
+    for step, year in enumerate((2026, 2027, 2028)):
+        save(root / f"{year}/a.jpg", photo(crack(opening=step), shot=step))
+        save(root / f"beam/{step}.png", speckled(crack(width=0, opening=step), shot=step))
     for name in ("my-photos", "deepcrack"):
         labelled_set(root / name, 4)
     shutil.copytree(root / "deepcrack/masks", root / "theirs")

@@ -1,7 +1,10 @@
 """The command line: each command parses, calls the library and prints. The library is imported only when needed."""
 
+import glob
 import io
+import os
 import sys
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
@@ -27,7 +30,18 @@ def _options(
     """Photos of concrete and pavement in, measured cracks out."""
 
 
+def expanded(arguments: Iterable[str]) -> list[str]:
+    """What a shell would do on other systems. The name of a file, such as pier[1].jpg, is never taken for a pattern."""
+    words = []
+    for word in arguments:
+        if not os.path.lexists(word):
+            word = os.path.expandvars(os.path.expanduser(word))  # noqa: PTH111
+        words += [word] if os.path.lexists(word) else sorted(glob.glob(word, recursive=True)) or [word]  # noqa: PTH207
+    return words
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a redirected output may not know a file name's letters
         sys.stdout.reconfigure(errors="backslashreplace")
-    app(prog_name="crackgauge")
+    arguments = expanded(sys.argv[1:]) if os.name == "nt" else None
+    app(arguments, prog_name="crackgauge", windows_expand_args=False)

@@ -116,7 +116,11 @@ class Following:
             )
             if found.earlier is not None and found.earlier not in place.numbers:
                 continue
-            number = place.numbers[found.earlier] if found.earlier else numbers.get(names[0]) or self._next_number()
+            number = (
+                place.numbers[found.earlier]
+                if found.earlier
+                else next(filter(None, map(numbers.get, names)), 0) or self._next_number()
+            )
             for name in names:
                 numbers.setdefault(name, number)
             finding, when_new = place.as_first_seen(found), place.when_new.get(number) if found.earlier else None

@@ -75,7 +75,8 @@ class JumpMap:
         places = np.indices(self._shape, np.float32)[::-1].transpose(1, 2, 0) + flow
         one, other = self._texture, cv2.remap(texture_of(later), places, None, cv2.INTER_LINEAR)
         both, first, second = (cv2.blur(each, (_ALIKE_WINDOW,) * 2) for each in (one * other, one**2, other**2))
-        return flow, (both > _ALIKE * np.sqrt(np.abs(first * second)) + 1e-3).view(np.uint8)
+        alike = (both > _ALIKE * np.sqrt(np.abs(first * second)) + 1e-3).view(np.uint8)
+        return flow, cv2.morphologyEx(alike, cv2.MORPH_OPEN, _NEARBY)  # small islands match by chance
 
 
 def _evenly_lit(levels: np.ndarray) -> np.ndarray:
@@ -91,7 +92,6 @@ def _jumps(flow: np.ndarray, believed: np.ndarray) -> np.ndarray:
         return cv2.warpAffine(picture, patch_at(-offset)[:2], picture.shape[1::-1], flags=cv2.INTER_NEAREST)
 
     flow, greatest = cv2.GaussianBlur(flow, (0, 0), 2), np.zeros(believed.shape, np.float32)
-    believed = cv2.morphologyEx(believed, cv2.MORPH_OPEN, np.ones((_ALIKE_WINDOW,) * 2, np.uint8))
     for angle in np.arange(4) * np.pi / 4:
         across = np.array([np.cos(angle), np.sin(angle)], np.float32)
         apart, offset = flow @ across, (across * _BASE).round()

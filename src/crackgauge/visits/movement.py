@@ -16,7 +16,7 @@ from crackgauge.visits.jump import Jump, Window, measure_jump
 from crackgauge.visits.stations import CrackLines, Station
 from crackgauge.visits.texture import spread
 from crackgauge.visits.viewpoint import Viewpoints
-from crackgauge.visits.widening import widening
+from crackgauge.visits.widening import checked_by_widths, widening
 
 _CONTROLS = 20
 _FEWEST_CONTROLS, _USUAL_INFLATION = 6, 1.4  # with fewer, the fit's own errors are raised by what real pairs needed
@@ -28,16 +28,17 @@ _RELIEF, _RELIEF_BY_PARALLAX = 0.55, 2.0
 _STEP = 0.1  # the usual step between a crack's two sides, as a share of its width
 _LEAST_ERROR = 0.015  # samples
 _MOST_SCATTER = 2  # of a station's error; what stations differ by beyond that is the crack's own unevenness
-_ASKEW = 0.06  # of the sliding that is taken for opening, and the other way round: a crack's course is never exact
-_STILL, _PARTLY = 0.3, 0.33
-"""A station is still below this share of the crack's greatest movement; with so many still, only a part has moved."""
+_ASKEW = 0.07  # of the sliding that is taken for opening, and the other way round: a crack's course is never exact
+_STILL = 0.12, 0.55
+"""Of the crack's greatest movement. A station is still below the first, and below the second if noise explains it."""
+_REST = 0.3  # only a part of a crack has moved if the rest moved by less than this share of that
 _PART_PENALTY = 1.4  # the part is chosen for having moved most, which noise helps with
 _COURSE, _CORNER = 700, np.cos(np.radians(55))
 """A crack's general course is taken over so many pixels to either side, without the stretches that turn off further."""
 _OUTLIER = 4.7  # Tukey's biweight
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reading:
     """At one station, in pixels of the earlier photo."""
 
@@ -117,11 +118,12 @@ class Meter:
         def movement_of(chosen: np.ndarray) -> Movement:
             part, counted = list(compress(jumps, chosen)), list(compress(readings, chosen))
             (opening, sliding), wider = self._pooled(part, parallax), widening(self.alignment, part)
-            return Movement(opening.combined_with(wider), sliding, wider, readings, counted, float(parallax[0]))
+            return Movement(checked_by_widths(opening, wider), sliding, wider, readings, counted, float(parallax[0]))
 
-        if 1 < (moving := _moving(jumps)).sum() <= (1 - _PARTLY) * len(jumps):
-            found = movement_of(moving)
-            if any(abs(each.value) > _PART_PENALTY * each.least for each in (found.opening, found.sliding)):
+        if 1 < (moving := _moving(readings)).sum() < len(jumps):
+            found, rest = movement_of(moving), self._pooled(list(compress(jumps, ~moving)), parallax)
+            own = found.opening, found.sliding
+            if any(abs(each.value) > _PART_PENALTY * each.least for each in own) and _size(rest) < _REST * _size(own):
                 return found
         return movement_of(np.ones(len(jumps), bool))
 
@@ -133,12 +135,13 @@ class Meter:
         shifts, errors = _across_the_course(jumps), np.array([jump.error for jump in jumps])
         errors = np.hypot(errors * self.inflation, _LEAST_ERROR * self.window.step)
         # Neighbouring windows overlap, so they count as less than one each.
-        overlap = np.mean([min(jump.station.length / (2 * self.window.reach), 1) for jump in jumps])
+        lengths = np.array([jump.station.length for jump in jumps])
+        overlap = np.minimum(lengths / (2 * self.window.reach), 1).mean()
         independent = 1 + (len(jumps) - 1) * overlap
         width = np.median([jump.station.width for jump in jumps])
         pooled, sizes = [], np.abs(np.median(shifts, axis=0))
         for values, own, seen_aside, other in zip(shifts.T, errors.T, parallax, sizes[::-1], strict=True):
-            value, scatter, usual = _typical(values, own)
+            value, scatter, usual = _typical(values, own, lengths)
             chance = min(scatter, _MOST_SCATTER * usual) / np.sqrt(independent)
             relief = _RELIEF * usual + _RELIEF_BY_PARALLAX * seen_aside * scatter
             parts = chance, relief, _STEP * width * seen_aside, _LEAST_ERROR * self.window.step, _ASKEW * other
@@ -146,11 +149,15 @@ class Meter:
         return pooled[0], pooled[1]
 
 
-def _moving(jumps: Sequence[Jump]) -> np.ndarray:
-    """Which share in the greatest movement. A single station may be wrong, so each goes by its neighbours too."""
-    shifts = scipy.ndimage.median_filter([jump.shift for jump in jumps], (3, 1), mode="mirror")
-    greatest = shifts[np.hypot(*shifts.T).argmax()]
-    return shifts @ greatest > _STILL * greatest @ greatest
+def _size(movement: tuple[Estimate, Estimate]) -> float:
+    return float(np.hypot(movement[0].value, movement[1].value))
+
+
+def _moving(readings: Sequence[Reading]) -> np.ndarray:
+    """Which share in the greatest movement. That is taken from three neighbours, since a single one may be wrong."""
+    sizes = np.array([_size((each.opening, each.sliding)) for each in readings])
+    greatest = scipy.ndimage.median_filter(sizes, 3, mode="mirror").max()
+    return sizes > np.clip([each.opening.least for each in readings], *np.multiply(_STILL, greatest))
 
 
 def _across_the_course(jumps: Sequence[Jump]) -> np.ndarray:
@@ -165,13 +172,13 @@ def _across_the_course(jumps: Sequence[Jump]) -> np.ndarray:
     return np.column_stack([shifts.real, shifts.imag])
 
 
-def _typical(values: np.ndarray, errors: np.ndarray) -> tuple[float, float, float]:
+def _typical(values: np.ndarray, errors: np.ndarray, lengths: np.ndarray) -> tuple[float, float, float]:
     """Their mean without outliers, their scatter about it, and the usual error of one."""
-    value, usual = float(np.median(values)), float(np.median(errors))
+    value, usual = float(np.quantile(values, 0.5, weights=lengths, method="inverted_cdf")), float(np.median(errors))
     scatter = max(spread(values - value), usual)
     variances = errors**2 + scatter**2 - usual**2 / 2
     for _ in range(3):
-        weights = (1 - (values - value) ** 2 / variances / _OUTLIER**2).clip(min=0) ** 2 / variances
+        weights = (1 - (values - value) ** 2 / variances / _OUTLIER**2).clip(min=0) ** 2 / variances * lengths
         value = float(np.average(values, weights=weights))
     return value, scatter, usual
 

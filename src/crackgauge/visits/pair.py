@@ -1,7 +1,8 @@
 """What changed between two photos of one place, crack by crack."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -14,7 +15,7 @@ from crackgauge.sizes.numbering import BESIDE
 from crackgauge.surfaces.geometry import zoom_at
 from crackgauge.visits.alignment import Alignment
 from crackgauge.visits.finding import Crossing, Finding, total_length
-from crackgauge.visits.growth import LEAST_GROWTH, LaterLine, growth_of
+from crackgauge.visits.growth import LEAST_GROWTH, Growth, LaterLine, growth_of
 from crackgauge.visits.jump import HAND_HELD, Window
 from crackgauge.visits.movement import Meter
 from crackgauge.visits.shot import Shot
@@ -24,6 +25,7 @@ _MOST_STATIONS = 60  # on one crack
 _EDGE = 12  # pixels; nearer to a photo's edge, nothing can be measured
 _FINEST = 0.8  # of the later photo's pixel: samples are no finer, where that photo is the coarser
 _JOINED = 30  # pixels within which a new stretch continues a crack
+_OVERSHOT = 1  # pixels within which an earlier line lies on a new stretch
 _THINNEST = 0.1  # pixels
 _MOSTLY_NEW, _PARTLY_OLD = 0.5, 0.25
 """A crack is new if this share of it was surely not there, and less than that share was."""
@@ -64,39 +66,28 @@ class _Pair:
         self.meter = meter.calibrated(self._stations(lines or added, window))
 
     def findings(self) -> list[Finding]:
-        known = {number: self._measured(Finding(number, [], crack.segments)) for number, crack in self.cracks.items()}
+        known = {crack: Finding(number, [], crack.segments) for number, crack in self.cracks.items()}
         strangers = []
-        for crack, own in self.later.items():
-            if total_length([each.line for each in own]) < LEAST_GROWTH:
+        for crack, lines in self.later.items():
+            if total_length([each.line for each in lines]) < LEAST_GROWTH:
                 continue
-            whole = PixelCrack([each.line for each in own])
-            near = [each for each in self.cracks.values() if each.may_meet(whole.box, _JOINED)]
-            gaps = {each: each.gaps(whole.points, whole.widths)[0] for each in near}
-            beside = np.min([np.full(len(whole.points), np.inf), *gaps.values()], axis=0) < BESIDE
-            growth = growth_of(self.meter, own, beside)
-            same = [
-                each for each in near if np.count_nonzero(gaps[each] < BESIDE) >= min(LEAST_GROWTH, each.length / 2)
-            ]
-            continued = [each for each in near if gaps[each].min() < _JOINED and growth.new_lines]
-            for each in same or continued:
-                added = [line for line in growth.new_lines if _nearest(same or continued, line) is each]
-                was = known[each.number]
-                known[each.number] = replace(was, later=[*was.later, crack.number], new_lines=[*was.new_lines, *added])
-            if not (same or continued):
-                was_there = growth.old_length >= _PARTLY_OLD * whole.length
-                is_new = not was_there and total_length(growth.new_lines) >= _MOSTLY_NEW * whole.length
-                old, new = ([], whole.segments) if is_new else (growth.other_lines, growth.new_lines)
-                finding = Finding(None, [crack.number], old, new, may_be_new=not (was_there or is_new))
-                strangers.append(_as_it_was(self._measured(finding)))
+            whole = PixelCrack([each.line for each in lines])
+            near = [each for each in known if each.may_meet(whole.box, _JOINED)]
+            growth = growth_of(self.meter, lines, near)
+            if owners := _same_or_continued(whole, near, growth):
+                apart, growth = growth.split_off(owners)
+                strangers += [self._measured(Finding(None, [], [], lines)) for lines in apart]
+                for owner in owners:
+                    known[owner] = _extended(known[owner], crack.number, growth, partial(_is_nearest, owner, owners))
+            else:
+                strangers.append(_as_it_was(self._measured(_stranger(whole, crack.number, growth))))
         rejected = [Finding(crack.number, [], crack.segments, rejected=True) for crack in self.struck]
-        return [*map(self._crossed, [*known.values(), *strangers]), *rejected]
+        return [*map(self._crossed, [*map(self._measured, known.values()), *strangers]), *rejected]
 
     def _measured(self, finding: Finding) -> Finding:
-        covered = sum(stretches(line.points) @ self._in_view(line.points) for line in finding.lines) / total_length(
-            finding.lines
-        )
-        movement = self.meter.movement(self._stations(finding.lines, self.meter.window))
-        return replace(finding, covered=float(covered), movement=movement)
+        shown = sum(stretches(line.points) @ self._in_view(line.points) for line in finding.lines)
+        movement = self.meter.movement(self._stations(finding.old_lines or finding.new_lines, self.meter.window))
+        return replace(finding, covered=float(shown) / total_length(finding.lines), movement=movement)
 
     def _crossed(self, finding: Finding) -> Finding:
         if self.ruler is None:
@@ -131,6 +122,30 @@ class _Pair:
         return list(compress(stations, self._in_view(centres))) if stations else []
 
 
+def _same_or_continued(later: PixelCrack, near: Sequence[PixelCrack], growth: Growth) -> list[PixelCrack]:
+    """The earlier cracks that the later one runs along; or else those that its new stretches begin at."""
+    gaps = {each: each.gaps(later.points, later.widths)[0] for each in near}
+    same = [each for each in near if np.count_nonzero(gaps[each] < BESIDE) >= min(LEAST_GROWTH, each.length / 2)]
+    return same or [each for each in near if growth.new_lines and gaps[each].min() < _JOINED]
+
+
+def _extended(known: Finding, later: int, growth: Growth, is_own: Callable[[PixelSegment], bool]) -> Finding:
+    """With its new stretches, and with those that were missed before: they may show now because they opened."""
+    old, new = [*known.old_lines, *filter(is_own, growth.missed_lines)], list(filter(is_own, growth.new_lines))
+    if new:  # the earlier detection may have run on past the tip
+        before = PixelCrack(old)
+        old = before.without(PixelCrack(new).gaps(before.points, before.widths)[0] < _OVERSHOT).segments or old
+    return replace(known, later=[*known.later, later], old_lines=old, new_lines=[*known.new_lines, *new])
+
+
+def _stranger(crack: PixelCrack, later: int, growth: Growth) -> Finding:
+    """A crack that was detected only in the later photo."""
+    was_there = growth.old_length >= _PARTLY_OLD * crack.length
+    if not was_there and (total_length(growth.new_lines) >= _MOSTLY_NEW * crack.length or not growth.other_lines):
+        return Finding(None, [later], [], crack.segments)
+    return Finding(None, [later], growth.other_lines, growth.new_lines, may_be_new=not was_there)
+
+
 def _as_it_was(missed: Finding) -> Finding:
     """A crack that the earlier photo's detection missed has the later photo's widths, less what it opened."""
     if not (missed.movement and missed.movement.opening.is_clear):
@@ -144,5 +159,5 @@ def _runs_along(own: Sequence[PixelSegment], others: Sequence[PixelSegment]) -> 
     return bool(others) and not apart_from(PixelCrack(list(own)), PixelCrack(list(others)), drop_tails=True)
 
 
-def _nearest(cracks: Sequence[PixelCrack], line: PixelSegment) -> PixelCrack:
-    return min(cracks, key=lambda crack: crack.tree.query(line.points)[0].min())
+def _is_nearest(crack: PixelCrack, cracks: Sequence[PixelCrack], line: PixelSegment) -> bool:
+    return min(cracks, key=lambda each: each.tree.query(line.points)[0].min()) is crack

@@ -1,11 +1,13 @@
 """The report's pictures: a place before and after, laid on each other; and where the cracks lie."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
+import scipy
 
+from crackgauge.gauge.cracks import runs
 from crackgauge.photo.picture import Picture
 from crackgauge.render.colours import Colour
 from crackgauge.render.legend import Key, draw_legend
@@ -69,21 +71,17 @@ def overview(photo: Picture, cracks: Sequence[Sized], ruler: np.ndarray | None) 
     picture = shrunk(photo.overview, OVERVIEW_SIDE / max(photo.overview.shape)).copy()
     to_picture, height = resizing(photo.shape, picture.shape[:2]), 1.3 * text_height(picture.shape)
 
-    def draw(lines: Sequence[np.ndarray], colour: Colour) -> None:
-        points = [np.rint(8 * to_surface(to_picture, line)).astype(np.int32) for line in lines]
-        for shade, thickness in ((DARK, 4), (colour, 2)):
-            cv2.polylines(picture, points, False, shade, thickness, cv2.LINE_AA, shift=3)
+    def draw(line: np.ndarray, colour: Colour) -> None:
+        points = np.rint(8 * to_surface(to_picture, line)).astype(np.int32)
+        cv2.polylines(picture, [points], False, colour, 2, cv2.LINE_AA, shift=3)
 
     shown = set[Status]()
     if ruler is not None:
-        draw([ruler], _RULER)
+        draw(ruler, _RULER)
     for crack in reversed(cracks):
-        for lines, status in (
-            (crack.seen.finding.old_lines, crack.change.status),
-            (crack.seen.finding.new_lines, "new"),
-        ):
-            draw([line.points for line in lines], STATUS_COLOURS[status])
-            shown |= {status} if lines else set()
+        for line, status in _coloured(crack):
+            draw(line, STATUS_COLOURS[status])
+            shown.add(status)
     places = to_surface(to_picture, np.array([(crack.change.x, crack.change.y) for crack in cracks]).reshape(-1, 2))
     keys = [Key(status, colour, height) for status, colour in STATUS_COLOURS.items() if status in shown]
     taken = draw_legend(picture, keys, height, places) if keys else None
@@ -95,3 +93,16 @@ def overview(photo: Picture, cracks: Sequence[Sized], ruler: np.ndarray | None) 
             taken,
         )
     return Figure.of(picture)
+
+
+def _coloured(crack: Sized) -> Iterator[tuple[np.ndarray, Status]]:
+    """Where only a part of a crack moved, the rest has not changed."""
+    finding, status = crack.seen.finding, crack.change.status
+    for line in finding.old_lines:
+        moved = np.ones(len(line.points), bool)
+        if (movement := finding.movement) and movement.is_partial:
+            nearest = scipy.spatial.KDTree([each.at for each in movement.readings]).query(line.points)[1]
+            moved = np.array([each in movement.counted for each in movement.readings])[nearest]
+        yield from ((line.points[run], "unchanged") for run in runs(~moved))
+        yield from ((line.points[run], status) for run in runs(moved))
+    yield from ((line.points, "new") for line in finding.new_lines)

@@ -15,9 +15,9 @@ from crackgauge.photo.sampling import sample
 from crackgauge.scale.mapping import to_surface
 from crackgauge.visits.movement import Meter
 from crackgauge.visits.stations import Station, normals_of, stations_along, travelled
-from crackgauge.visits.texture import band_passed, patch_at, resampled, spread
+from crackgauge.visits.texture import FILTER_REACH, band_passed, patch_at, resampled, spread
 
-_OFFSETS = np.arange(-24, 25, dtype=np.float32)  # samples across the line
+_OFFSETS = np.arange(-44, 45, dtype=np.float32)  # samples across the line
 _ON_LINE, _OFF_LINE = 1, 8
 _ALONG = 21  # samples of the running median, which overlooks single grains and keeps a crack's end where it is
 _FADED = 0.3  # of the darkness that the earlier photo would show; with less, the crack was not there
@@ -53,7 +53,7 @@ class Patches:
         if not (jump := meter.jump(station)):
             return None
         step = max(meter.window.step, station.width / _WIDEST)
-        half = round(meter.window.reach / step + 2 * _OFFSETS[-1])
+        half = round(meter.window.reach / 2 / step + _ALONG + _OFFSETS[-1] + FILTER_REACH)
         to_earlier = patch_at(station.centre - half * step, step)
         to_later = jump.to_later @ to_earlier
         earlier, later = (
@@ -93,7 +93,7 @@ def _read(patches: Patches, in_later: np.ndarray) -> np.ndarray:
     on_line = np.abs(_OFFSETS) <= patches.slack
     pale = -was[:, on_line].max(axis=1) > _VISIBLE * texture  # filled with lime, or lit by a flash
     was, expected = (each[:, on_line].max(axis=1) for each in (was, expected))
-    there = pale | (was > _VISIBLE * texture) | (was > 2 * _FADED * expected)
+    there = pale | (was > _VISIBLE * texture) | ((was > 2 * _FADED * expected) & (expected > texture))
     gone = was < _FADED * expected + texture
     probably, surely = (gone & (expected - was > least * noise) for least in (_PROBABLE, _SURE))
     return np.select(

@@ -14,6 +14,7 @@ from crackgauge.version import __version__
 from crackgauge.visits import charts
 from crackgauge.visits.changes import Change
 from crackgauge.visits.comparison import Comparison
+from crackgauge.visits.observation import CHANGED
 from crackgauge.visits.pictures import before_and_after, overview
 from crackgauge.visits.shot import ShotKey
 from crackgauge.visits.sizing import Sized
@@ -155,7 +156,7 @@ def _detail(comparison: Comparison, crack: Sized, pictures: list[Figure]) -> Det
     grew = change.new_length and seen.finding.old_lines and f", of which {show.length(change.new_length)} new"
     facts = {
         "Opening": f"{opening.text} {opening.small}" + (f", along {show.length(part)} of it" if part else ""),
-        "Per year": amount(change.opening_per_year, show, "+"),
+        "Per year": amount(change.opening_per_year, show, "+") * (change.status in CHANGED),
         "Least change": amount(change.least_change, show),
         "Sliding": change.sliding_to
         and f"{amount(change.sliding, show)} ({sliding}), far side to the {change.sliding_to}",

@@ -5,6 +5,7 @@ keeps the jump honest: a crack that is still a hairline has not opened by three 
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from crackgauge.visits.stations import normals_of
 
 _ERROR_PX, _ERROR_SHARE, _CHANGE_ERROR_SHARE = 0.25, 0.3, 0.15
 """Real views of one crack differ by so much: in pixels of the coarser photo, and as a share of the width."""
+_AT_BEST = 0.3  # of the jump's error; photos that hardly show the texture do not show the widths well either
 _PROFILES = 24  # at each station
 _SLACK = 3  # pixels from the line within which the crack's darkest point is sought
 
@@ -36,6 +38,13 @@ def widening(alignment: Alignment, jumps: Sequence[Jump]) -> Estimate:
     before, after, change = np.median(widths, axis=0).tolist()
     error = _ERROR_PX / min(*zooms, 1) + _ERROR_SHARE * min(before, after) + _CHANGE_ERROR_SHARE * abs(change)
     return Estimate(change, error)
+
+
+def checked_by_widths(jump: Estimate, widths: Estimate) -> Estimate:
+    """Both combined. The widths may bear a change out or deny it, but never make one: blur alone would do that."""
+    both = jump.combined_with(replace(widths, error=max(widths.error, _AT_BEST * jump.error)))
+    low, high = jump.interval
+    return jump if both.is_clear and not (low > 0 if both.value > 0 else high < 0) else both
 
 
 def _width(grey: Grey, points: np.ndarray, at_most: float) -> float:
