@@ -132,14 +132,13 @@ def test_growth_at_the_tip_is_measured():
 
 
 @pytest.mark.parametrize(
-    ("before", "blur", "status"),
-    [(0, 0.6, "new"), (0.5, 0.6, "unchanged"), (0.5, 5, "unclear")],
-    ids=["whole", "missed by the detector", "too blurred to tell"],
+    ("before", "width", "poor", "status"),
+    [(0, 1.5, {}, "new"), (0.5, 0.5, {}, "unchanged"), (0, 0.4, {"blur": 3, "noise": 6}, "unclear")],
+    ids=["whole", "missed by the detector", "too poor to tell"],
 )
-def test_a_crack_is_new_only_where_the_earlier_photo_shows_that_it_was_not_there(before, blur, status):
-    width = before or 1.5
+def test_a_crack_is_new_only_where_the_earlier_photo_shows_that_it_was_not_there(before, width, poor, status):
     later = shot(photo(crack(width=width), view=VIEW, shot=1), line(width=width, view=VIEW))
-    ((finding, verdict),) = compared(shot(photo(crack(width=before), blur=blur)), later)
+    ((finding, verdict),) = compared(shot(photo(crack(width=before), **poor)), later)
     assert verdict.status == status and bool(finding.new_lines) == (status == "new")
 
 
