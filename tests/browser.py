@@ -92,6 +92,28 @@ class Tab:
     def add(self, *paths):
         self.locator("header input[type=file]").nth(int(Path(paths[0]).is_dir())).set_input_files(paths)
 
+    def drop(self, *paths):
+        """Files or folders, as from the system's file manager."""
+        session, data = self.context.new_cdp_session(self.page), {"items": [], "dragOperationsMask": 1}
+        for kind in ("dragEnter", "dragOver", "drop"):
+            event = {"type": kind, "x": 500, "y": 400, "data": data | {"files": list(map(str, paths))}}
+            session.send("Input.dispatchDragEvent", event)
+
+    def touch(self, *strokes):
+        """Each stroke is one finger's start and end on the screen. They come down in turn, and move together."""
+        session, strokes = self.context.new_cdp_session(self.page), np.array(strokes, float)
+
+        def send(kind, places):
+            fingers = [{"id": finger, "x": x, "y": y} for finger, (x, y) in enumerate(places.tolist())]
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+
+        for count in range(len(strokes)):
+            send("touchStart", strokes[: count + 1, 0])
+        for places in np.linspace(strokes[:, 0], strokes[:, 1], 9)[1:]:
+            send("touchMove", places)
+        self.wait_for_timeout(150)  # or it would be a fling, which the next tap only stops
+        send("touchEnd", strokes[:0, 0])
+
     def download(self, button):
         with self.expect_download(timeout=120_000) as started:
             button.click()

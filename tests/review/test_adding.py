@@ -29,7 +29,7 @@ def test_a_batch_leaves_a_lasting_account_and_folders_keep_their_names(tab, surv
     (batch / "IMG_1.CR2").write_bytes(b"II*\0")
     save(survey.folder.root / "uploads/Wall/taken.png", band(seed=1)[0])
     save(batch / "taken.png", band(seed=2)[0])
-    tab.add(batch)
+    tab.drop(batch)
     summary = "1 added, 2 known already, 1 renamed, 1 not readable, 1 refused"
     expect(tab.locator("#added")).to_have_text(summary)
     tab.reload()

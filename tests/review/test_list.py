@@ -4,6 +4,7 @@ import random
 import zipfile
 
 import pytest
+from helpers import until
 
 from crackgauge.sizes.display import Display
 from crackgauge.visits.wording import amount, interval_text
@@ -132,10 +133,12 @@ def test_on_a_tablet_all_is_in_sight_and_works_by_touch(survey, address, new_tab
     listing, viewer = (tab.locator(part).bounding_box() for part in ("#photos", "#viewer"))
     assert listing["height"] >= 5 * 48 and min(viewer["width"], viewer["height"]) > 440
     tab.button("Draw crack").tap()
-    for x in (110, 690):
-        tab.touchscreen.tap(*tab.on_screen(x, 352))
-    tab.button("Finish").tap()
+    x, y = tab.on_screen(400, 300)
+    tab.touch([(x - 50, y), (x - 50, y - 60)], [(x + 50, y), (x + 50, y - 60)])
+    until(lambda: tab.on_screen(400, 300) == pytest.approx((x, y - 60), abs=3))
+    tab.touch([tab.on_screen(110, 354), tab.on_screen(690, 348)])
     expect(tab.locator("#cracks li")).to_have_count(5)
+    assert survey.stored(long).edits[0].stroke[0] == pytest.approx((110, 354), abs=3)
     tab.button("Next").tap()
     tab.shows(B).button("Previous").tap()
     tab.shows(long)

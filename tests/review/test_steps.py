@@ -124,12 +124,12 @@ def test_quick_steps_build_on_each_other_but_only_in_their_own_photo(tab, survey
 
 
 def test_a_photo_that_is_not_on_the_screen_cannot_be_signed_off(tab, survey):
-    (survey.folder.root.parent / "photos" / B).write_bytes(b"another picture")
-    tab.keys("j")
+    (survey.folder.root.parent / "photos" / C).write_bytes(b"another picture")
+    tab.locator("#photos").get_by_title(C).click()
     expect(tab.locator("main .empty")).to_be_visible()
     tab.keys("r")
     expect(tab.get_by_role("alert")).to_contain_text("not on the screen")
-    assert not kinds(survey, B)
+    assert not kinds(survey, C)
 
 
 def test_a_double_click_saves_or_undoes_once(tab, survey):

@@ -1,5 +1,6 @@
 """Slow work in a process of its own. So it does not slow the page's requests, and can be ended at once."""
 
+import sys
 from collections.abc import Callable
 from concurrent.futures import wait
 from typing import TypeVar
@@ -9,6 +10,9 @@ from crackgauge.survey.processes import process_pool
 
 _GLANCE_S = 0.02
 Result = TypeVar("Result")
+
+# loky's tracker removes the semaphores of killed work, and would say so. It inherits these options.
+sys.warnoptions.append("ignore:resource_tracker:UserWarning")
 
 
 class StoppedError(CrackgaugeError):

@@ -7,7 +7,7 @@ from crackgauge.api.survey import Survey
 from crackgauge.corrections.edits import Edit, scale_by_hand
 from crackgauge.results import Inspection
 from crackgauge.review import views
-from crackgauge.review.tiles import OpenPhotos, Pyramid
+from crackgauge.review.tiles import KEPT_OPEN, OpenPhotos, Pyramid
 from crackgauge.storage.files import digest, stamp
 from crackgauge.summary.entries import Entry
 from crackgauge.survey.folder import RECORD
@@ -19,7 +19,7 @@ from crackgauge.survey.stored_photo import StoredPhoto
 class SurveyCache:
     def __init__(self, survey: Survey) -> None:
         self.survey, self._photos, self._listing = survey, OpenPhotos(survey.folder), threading.Lock()
-        self._last: tuple[str, StoredPhoto] | None = None
+        self._stored: dict[str, StoredPhoto] = {}
         self._corrections = 0
         self._revision, self._rows = "", dict[str, views.View]()
         self._summaries: dict[str, tuple[Inspection, views.View]] = {}
@@ -55,16 +55,18 @@ class SurveyCache:
         return [by_name.get(name) or record.named(name) for name in names]
 
     def stored(self, name: str) -> StoredPhoto:
-        current, last = self.survey.stamp(name), self._last
-        if not last or last[0] != current:
-            self._last = last = current, self.survey.stored(name)
-        return last[1]
+        current = self.survey.stamp(name)
+        return self._stored.get(current) or self._keep(current, self.survey.stored(name))
+
+    def _keep(self, photo_stamp: str, stored: StoredPhoto) -> StoredPhoto:
+        self._stored = dict([*self._stored.items(), (photo_stamp, stored)][-KEPT_OPEN:])
+        return stored
 
     def correct(self, name: str, change: Callable[[list[Edit]], list[Edit]]) -> None:
         scale = scale_by_hand(self.stored(name).edits)
         stored = self.survey.correct(name, change)
-        # Another scale may change what the photo gets from those that it overlaps, so it must be read again.
-        self._last = (self.survey.stamp(name), stored) if scale_by_hand(stored.edits) == scale else None
+        if scale_by_hand(stored.edits) == scale:  # another may change what the photo gets from those that it overlaps
+            self._keep(self.survey.stamp(name), stored)
         self._corrections += 1
 
     def view(self, name: str) -> views.View:

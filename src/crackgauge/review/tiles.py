@@ -3,7 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import cv2
 import numpy as np
@@ -83,6 +83,9 @@ class OpenPhotos:
 
     def get(self, listed: ListedPhoto, inspected: Callable[[], PhotoInfo]) -> Pyramid:
         key = listed.key
+        with suppress(KeyError):  # one that is open need not wait while the next is decoded
+            self._open.move_to_end(key)
+            return self._open[key][0]
         with self._lock:
             if key not in self._open:
                 if not (path := listed.file(self.folder.root)):
@@ -95,5 +98,4 @@ class OpenPhotos:
                     self._open[key] = Pyramid(photo), stack.pop_all()
                 if len(self._open) > KEPT_OPEN:
                     self._open.popitem(last=False)[1][1].close()
-            self._open.move_to_end(key)
             return self._open[key][0]

@@ -21,7 +21,7 @@ async function request(url, options) {
   throw new Refusal(message ?? `the app failed (${answer.status})`, answer.status, choices);
 }
 
-export const get = (path, query) => request(address(path, query));
+export const get = (path, query, options) => request(address(path, query), options);
 
 export const post = (path, body = {}) =>
   request(path, { method: "POST", body: JSON.stringify(body), headers: { "content-type": "application/json" } });

@@ -1,9 +1,12 @@
 // Going from photo to photo.
 
 import { isToDo, matching, sorted } from "../listing.js";
+import { get } from "../server.js";
 import { state, update } from "../store.js";
 import { tell } from "./notices.js";
 import { close, load } from "./photo.js";
+
+const UNCACHED = { cache: "no-store" };
 
 const leaving = [];
 
@@ -37,6 +40,12 @@ export function stepPhoto(by) {
 }
 
 export const nextToDo = () => [...onward(1), ...onward(-1).reverse()].find(isToDo);
+
+/** Has the server decode the next photo, so that it opens at once. Whatever is wrong with it is told then. */
+export function readAhead() {
+  const [next] = onward(1);
+  if (next?.state === "ok") get("tile", { name: next.name, level: 0, column: 0, row: 0 }, UNCACHED).catch(() => {});
+}
 
 /** Where a review begins: at the top of what there is to do. */
 export function firstPhoto() {

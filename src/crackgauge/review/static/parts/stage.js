@@ -1,7 +1,7 @@
 // The open photo with its tools.
 
 import { listenFor } from "../actions/keys.js";
-import { onward, stepPhoto } from "../actions/navigation.js";
+import { onward, readAhead, stepPhoto } from "../actions/navigation.js";
 import { selectAt, selectCandidate, selectNothing, selectedCracks, toggle } from "../actions/photo.js";
 import { signOff } from "../actions/signing-off.js";
 import { TOOLS, canFinish, chooseTool, finishSketch, setSketch } from "../actions/tools.js";
@@ -48,7 +48,10 @@ function usePicture(viewer) {
     if (!viewer || !tiles) return;
     let isOpen = true;
     const layer = viewer.showTiles(tiles, photo.row.size);
-    const onLoad = () => update({ picture: "shown" });
+    const onLoad = () => {
+      update({ picture: "shown" });
+      readAhead();
+    };
     layer.once("load", onLoad).once("tileerror", async () => {
       layer.off("load", onLoad);
       const reason = await get("tile", { ...query, level: 0, column: 0, row: 0 }).catch(refusal => refusal.message);
