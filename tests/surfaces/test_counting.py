@@ -76,6 +76,16 @@ def test_what_one_view_alone_shows_counts_whole(other, count):
     assert len(found.result.cracks) == count
 
 
+def test_another_view_closes_a_gap_and_the_line_is_unbroken():
+    left, whole, right = (
+        scenes.polyline((start, 0), (stop, 0))[::8] for start, stop in ((-100, -5), (-100, 100), (5, 100))
+    )
+    stands = [stand((0, 0), zoom=1.5), stand((0, 0))]
+    (crack,) = mapped(stands, [view(stands[0], [left, right]), view(stands[1], [whole], off=(0, 2))]).result.cracks
+    assert crack.length == pytest.approx(200, abs=4)
+    assert sorted(PixelCrack.of(crack).ends.values()) == [1, 1, 2, 2]
+
+
 @pytest.mark.parametrize(("blur_px", "best"), [(0.8, "close"), (4, "far")])
 def test_a_stretch_is_measured_in_the_view_that_resolves_it_best(blur_px, best):
     line, stands = scenes.polyline((-200, 0), (200, 0))[::8], [stand((0, 0)), stand((0, 0), zoom=2.5)]

@@ -4,13 +4,14 @@ import os
 import shutil
 from pathlib import PureWindowsPath
 
+import cv2
 import ezdxf
 import numpy as np
 import pypdfium2
 import pytest
 import scenes
 from helpers import exif, run, save, table
-from walls import moved, shot, stand, wall, warped, write_video
+from walls import grain, moved, shot, stand, wall, warped, write_video
 
 import crackgauge
 from crackgauge.corrections.edits import Draw, Exclude, IgnoreWidth, Reject, SetScale, Split
@@ -201,6 +202,16 @@ def test_a_half_size_copy_does_not_share_its_originals_pixel_size(tmp_path):
     assert "copy.png contradicts" in " ".join(done.stdout.split())
     assert "copy.png contradicts" in (tmp_path / "out/report.html").read_text("utf-8")
     assert [float(row["mm_per_px"]) for row in table(tmp_path / "out/photos.csv")] == pytest.approx([1, 0.5], rel=0.01)
+
+
+def test_map_cracking_across_photos_has_its_area_once(tmp_path):
+    covered = cv2.dilate(scenes.map_cracking(16)[:460], np.ones((2, 2)))
+    levels = grain(0, covered.shape) * (1 - covered) + 30 * covered
+    for name, centre in {"a": (280, 230), "b": (480, 215), "c": (680, 245)}.items():
+        take(tmp_path, name, stand(centre), levels, covered)
+    rows = inspected(tmp_path, mm_per_px=2).table("quantities")
+    assert sum(row["area"] or 0 for row in rows) == pytest.approx(4 * (900 * 400 + 2 * 15 * 300), rel=0.1)
+    assert sum(row["length"] for row in rows if row["type"] != "map") < 0.05 * sum(row["length"] for row in rows)
 
 
 def test_visits_are_not_summed(tmp_path):

@@ -1,5 +1,6 @@
 """What `inspect` and `export` print once a survey is updated."""
 
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,11 +9,11 @@ import typer
 from crackgauge.cli.console import err, out, printable
 
 if TYPE_CHECKING:
-    from crackgauge.summary.entries import Contents
+    from crackgauge.summary.entries import Contents, Entry
     from crackgauge.survey.update import Outcome
 
 SOME_FAILED = 1
-LISTED_CRACKS = 5
+LISTED_CRACKS, LISTED_MAPS = 5, 10
 
 
 def conclude(outcome: "Outcome") -> None:
@@ -20,12 +21,9 @@ def conclude(outcome: "Outcome") -> None:
 
     for note in outcome.notes:
         err.print(printable(f"Note: {note}"), style="yellow")
-    for entry in (*outcome.concerned, *outcome.contents.surfaces):
-        if entry.message:
-            kind = (
-                "Failed" if entry.failed else "In pixels" if entry.result and entry.result.unscaled_reason else "Note"
-            )
-            err.print(printable(f"{kind}: {entry.name}: {entry.message}"), style="red" if entry.failed else "yellow")
+    for entry, name in _grouped((*outcome.concerned, *outcome.contents.surfaces), lambda entry: entry.message):
+        kind = "Failed" if entry.failed else "In pixels" if entry.result and entry.result.unscaled_reason else "Note"
+        err.print(printable(f"{kind}: {name}: {entry.message}"), style="red" if entry.failed else "yellow")
     _print_cracks(outcome.contents)
     paths = {name: _short(outcome.contents.folder / files[0]) for name, files in OUTPUTS.items()}
     for name, remarks in outcome.written.items():
@@ -40,6 +38,15 @@ def conclude(outcome: "Outcome") -> None:
         raise typer.Exit(SOME_FAILED)
 
 
+def _grouped(entries: "Iterable[Entry]", text: "Callable[[Entry], str]") -> "Iterator[tuple[Entry, str]]":
+    """Those that have a text, each with its name. The frames of a video that have the same text are one."""
+    groups: dict[tuple[str, str], list[Entry]] = {}
+    for entry in filter(text, entries):
+        groups.setdefault((entry.video or entry.name, text(entry)), []).append(entry)
+    for first, *others in groups.values():
+        yield first, f"{len(others) + 1} frames of {first.video}" if others else first.name
+
+
 def _short(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
@@ -50,26 +57,28 @@ def _print_cracks(contents: "Contents") -> None:
 
     from crackgauge.sizes.display import Display
     from crackgauge.summary.entries import inspected, is_too_thin, worst_first
-    from crackgauge.summary.joining import joined_text, joining_warnings
+    from crackgauge.summary.joining import joined_text, joining_warnings, photos_text
     from crackgauge.summary.wording import GRADE_CAUTION, left_out_text, unfit_text
 
     shown, entries = contents.presentation, contents.entries
     results, cracks = [result for _, _, result in inspected(entries)], worst_first(contents)
-    unfit = [(entry.name, unfit_text(result)) for _, entry, result in inspected(entries) if result.photo.quality]
+    unfit = {entry.name: unfit_text(result) for _, entry, result in inspected(entries) if result.photo.quality}
     fit = " and fit to measure" * bool(unfit)
     out.print(f"Photos inspected{fit}: {len(results) - len(unfit)} of {len(entries)}. Cracks found: {len(cracks)}.")
     if joined := joined_text(contents):
         out.print(joined)
+    for surface in contents.surfaces[:LISTED_MAPS]:
+        out.print(printable(f"  Map {surface.map_no}: {photos_text(surface, contents)}"))
     for warning in joining_warnings(contents):
         out.print(printable(warning), style="yellow")
-    for name, fault in unfit:
-        out.print(printable(f"Not fit to measure: {name}: {fault}"), style="yellow")
+    for entry, name in _grouped(entries, lambda entry: unfit.get(entry.name, "")):
+        out.print(printable(f"Not fit to measure: {name}: {unfit[entry.name]}"), style="yellow")
     graded = any(crack.grade for *_, crack in cracks)
     heads = ["Crack", "Max width", "90 % interval", "Mean width", "Length", *["Grade"] * graded]
     table = Table(Column("Photo", overflow="fold"), *(Column(head, justify="right") for head in heads), box=None)
     for number, entry, result, crack in cracks[:LISTED_CRACKS]:
         show = Display.of(result.unit, shown.units)
-        place = f"{entry.title(number)} ({entry.surface})" if entry.surface else entry.name
+        place = entry.title(number) if entry.surface else entry.name
         cells = [place, crack.id, show.width(crack.max_width), show.interval(crack.max_width_interval)]
         cells += [
             show.width(crack.mean_width),

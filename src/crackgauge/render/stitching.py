@@ -8,7 +8,7 @@ import numpy as np
 
 from crackgauge.render.overlay import PREVIEW_SIDE
 from crackgauge.surfaces.crack_map import Sheet
-from crackgauge.surfaces.geometry import middle_of, resizing, shifting, shrunk, zoom_at
+from crackgauge.surfaces.geometry import Shape, middle_of, resizing, shifting, shrunk, zoom_at
 
 MOST_PIXELS, LONGEST_SIDE = 8e6, 24_000
 _SEAM = 12  # the power of a photo's weight: a higher one gives narrower seams, and fewer cracks that show twice
@@ -57,12 +57,17 @@ def _blend(picture: np.ndarray, weights: np.ndarray, new: np.ndarray, new_weight
     picture[:] = cv2.blendLinear(picture, new, 1 - share, share)
 
 
+def folds(shape: Shape) -> int:
+    """Into how many lengths a map is cut."""
+    return int(math.sqrt(max(shape) / min(shape)) + 0.15)
+
+
 def folded(picture: np.ndarray) -> np.ndarray:
     """A long strip in several lengths, one below or beside the other, so that it fills a page."""
     if upright := picture.shape[0] > picture.shape[1]:
         picture = picture.swapaxes(0, 1)
     breadth, length = picture.shape[:2]
-    count = max(int(math.sqrt(length / breadth) + 0.15), 1)
+    count = folds((breadth, length))
     piece, gutter = math.ceil(length / count), round(_GUTTER * breadth) + 2
     page = np.full((count * (breadth + gutter) - gutter, piece, 3), 255, np.uint8)
     for row in range(count):

@@ -50,7 +50,7 @@ def report(contents: Contents) -> dict[str, Any]:
         "maps": details(contents, [each for each in detailed if each[1].surface]),
         "details": details(contents, [each for each in detailed if not each[1].surface]),
         "small": small_photos(contents, small),
-        "cracks": crack_list(cracks[:LISTED_CRACKS], shown, pictured),
+        "cracks": crack_list(contents, cracks[:LISTED_CRACKS], pictured),
         "unlisted": f"The survey's tables list {counted(unlisted, 'more crack')}." * bool(unlisted),
     }
 

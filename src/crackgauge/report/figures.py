@@ -9,12 +9,13 @@ from PIL import Image
 
 from crackgauge.render.close_ups import MARK, SIDE
 from crackgauge.render.legend import Key, draw_legend
+from crackgauge.render.overlay import PREVIEW_SIDE
 from crackgauge.render.stitching import LONGEST_SIDE, folded
 from crackgauge.report.parts import Figure
 from crackgauge.results import Point
 from crackgauge.sizes.display import Display
 from crackgauge.summary.entries import CLOSE_UPS, OVERLAY, PREVIEW, Entry
-from crackgauge.surfaces.geometry import shrunk
+from crackgauge.surfaces.geometry import shrunk, side_of
 
 _LOCATOR_SIDE, _BAR_TEXT = 300, 21
 
@@ -38,12 +39,13 @@ class Figures:
 
     def locator(self, share: Point) -> Figure | None:
         """The whole photo, with a ring at this share of its width and height."""
-        if (pixels := self._read(PREVIEW, _LOCATOR_SIDE)) is None:
+        if (pixels := self._read(PREVIEW, PREVIEW_SIDE if self.entry.surface else _LOCATOR_SIDE)) is None:
             return None
+        pixels = shrunk(pixels, _LOCATOR_SIDE / side_of(pixels.shape[:2]))
         centre = np.multiply(share, pixels.shape[1::-1]).astype(int).tolist()
         for colour, thickness in (((255, 255, 255), 10), (MARK, 5)):
-            cv2.circle(pixels, centre, max(pixels.shape) // 11, colour, thickness, cv2.LINE_AA)
-        return Figure.of(pixels)
+            cv2.circle(pixels, centre, round(side_of(pixels.shape[:2]) / 10), colour, thickness, cv2.LINE_AA)
+        return Figure.of(folded(pixels) if self.entry.surface else pixels)
 
     def close_ups(self, show: Display) -> list[Figure | None]:
         """Each with a scale bar."""

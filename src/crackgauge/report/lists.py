@@ -7,6 +7,7 @@ from crackgauge.report.parts import Cell, Table
 from crackgauge.results import Crack, Grade, Inspection
 from crackgauge.sizes.display import Display
 from crackgauge.summary.entries import Contents, Entry, Presentation, inspected, is_too_thin, natural_order
+from crackgauge.summary.joining import measured_in
 from crackgauge.summary.wording import ORIGINS, REVIEW_STATES, element_name, sentence, unfit_text
 
 THIN_MARK = "\N{DAGGER}"
@@ -33,11 +34,6 @@ def width_cell(crack: Crack, show: Display) -> Cell:
 def _order(size: float, show: Display) -> float:
     """Pixels cannot be compared with millimetres, and sort below all of them."""
     return -1 / (1 + size) if show.unit == "px" else size
-
-
-def measured_in(crack: Crack) -> str:
-    """Empty unless it is a crack on a map."""
-    return f"widest in {seen.photo}, as crack {seen.crack}" if (seen := crack.widest_segment().seen_in) else ""
 
 
 def remarks(entry: Entry) -> str:
@@ -81,14 +77,14 @@ def note_list(contents: Contents, pictured: set[int]) -> Table:
     return Table(list(map(Cell, heads)), "wnwnn", rows).without_empty_columns()
 
 
-def crack_list(cracks: Sequence[FoundCrack], shown: Presentation, pictured: set[int] | None = None) -> Table:
+def crack_list(contents: Contents, cracks: Sequence[FoundCrack], pictured: set[int] | None = None) -> Table:
     """Without `pictured`, they are the cracks of one photo, and the table is narrow."""
-    rows = []
+    shown, rows = contents.presentation, []
     for number, entry, result, crack in cracks:
         show = Display.of(result.unit, shown.units)
         link = place_of(number) * (number in (pictured or ()))
         row = [
-            Cell(entry.title(number), measured_in(crack), link=link, order=number),
+            Cell(entry.title(number), measured_in(crack, contents), link=link, order=number),
             Cell(str(crack.id), ORIGINS[crack.origin], order=crack.id),
             Cell(crack.type or ""),
             width_cell(crack, show),

@@ -6,13 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from crackgauge.render.charts import width_plot
+from crackgauge.render.stitching import folds
 from crackgauge.report.figures import Figures
-from crackgauge.report.lists import FoundCrack, crack_list, grade_cell, measured_in, place_of, remarks, width_cell
+from crackgauge.report.lists import FoundCrack, crack_list, grade_cell, place_of, remarks, width_cell
 from crackgauge.report.parts import Cell
 from crackgauge.results import Crack, Inspection
 from crackgauge.sizes.display import Display
 from crackgauge.summary.entries import Contents, Entry, Numbered, SurfaceEntry, inspected
-from crackgauge.summary.joining import photos_text
+from crackgauge.summary.joining import measured_in, photos_text
 from crackgauge.summary.wording import REVIEW_STATES, counted, scale_text, sentence
 
 DETAILED, PICTURED = 40, 1000
@@ -55,14 +56,14 @@ def worst_crack(contents: Contents, number: int, entry: Entry, result: Inspectio
     """One of the cracks of its photo that have a close-up."""
     figures, show = Figures(contents.folder, entry), Display.of(result.unit, contents.presentation.units)
     (x, y), seen = crack.max_width_at or (0, 0), crack.widest_segment().seen_in
-    source = next(own for _, photo, own in inspected(contents.entries) if photo.name == seen.photo) if seen else result
+    source = (seen and contents.photos[seen.photo][1].result) or result
     return _spot(contents, crack, show) | {
         "close_up": figures.close_ups(show)[crack.rank - 1],
         "locator": figures.locator((x / result.photo.width, y / result.photo.height)),
         "what": sentence(f"{crack.type}{' cracking' * (crack.type == 'map')}, {show.length(crack.length)} long"),
         "where": Cell(
             f"{entry.title(number) if seen else entry.name}, crack {crack.id}",
-            measured_in(crack),
+            measured_in(crack, contents),
             link=place_of(number),
         ),
         "review": REVIEW_STATES[source.review.reviewed],
@@ -87,10 +88,12 @@ def _heading(contents: Contents, number: int, entry: Entry, result: Inspection) 
 def _detail(contents: Contents, number: int, entry: Entry, result: Inspection) -> dict[str, Any]:
     shown, review, figures = contents.presentation, result.review, Figures(contents.folder, entry)
     show, listed = Display.of(result.unit, shown.units), result.cracks[:LISTED_IN_PHOTO]
-    facts = [f"Element: {entry.element}" * bool(entry.element), REVIEW_STATES[review.reviewed]]
-    facts += [f"Corrected by hand ({review.corrections()})" * bool(review.corrections()), scale_text(result, show)]
+    facts = [f"Element: {entry.element}" * bool(entry.element)]
     if isinstance(entry, SurfaceEntry):
-        facts = [facts[0], *_map_facts(contents, entry, result, show)]
+        facts += _map_facts(contents, entry, result, show)
+    else:
+        facts += [REVIEW_STATES[review.reviewed], scale_text(result, show)]
+    facts += [f"Corrected by hand ({review.corrections()})" * bool(review.corrections())]
     facts += [
         f"Map cracking on {show.area(each.area)}, spaced {show.length(each.spacing)}" for each in result.map_areas[:3]
     ]
@@ -100,7 +103,7 @@ def _detail(contents: Contents, number: int, entry: Entry, result: Inspection) -
         "remarks": remarks(entry),
         "notes": review.notes,
         "overlay": figures.map(_MAP_SIDE) if entry.surface else figures.overlay(_DETAIL_SIDE),
-        "cracks": crack_list([(number, entry, result, crack) for crack in listed], shown),
+        "cracks": crack_list(contents, [(number, entry, result, crack) for crack in listed]),
         "rest": f"And {counted(rest, 'narrower crack')}." * bool(rest),
         "spots": [
             _spot(contents, crack, show) | {"close_up": close_up}
@@ -111,11 +114,16 @@ def _detail(contents: Contents, number: int, entry: Entry, result: Inspection) -
 
 
 def _map_facts(contents: Contents, entry: SurfaceEntry, result: Inspection, show: Display) -> list[str]:
-    names, size = set(entry.photos), result.scale.mm_per_px if result.scale else 1
-    reviewed = sum(own.review.reviewed == "yes" for _, photo, own in inspected(contents.entries) if photo.name in names)
+    photos, size = (
+        [contents.photos[name][1].result for name in entry.photos],
+        result.scale.mm_per_px if result.scale else 1,
+    )
+    lengths = folds((result.photo.height, result.photo.width))
+    reviewed = sum(bool(photo and photo.review.reviewed == "yes") for photo in photos)
     return [
         f"Joined from {photos_text(entry, contents)}",
-        f"Photos reviewed: {reviewed} of {len(names)}",
+        f"The map is shown in {lengths} lengths that follow each other" * (lengths > 1),
+        f"Photos reviewed: {reviewed} of {len(photos)}",
         f"They show {show.area(result.photo.surface_px * size**2)} of surface" * bool(result.scale),
         f"The scale is from {entry.scale_from}" * bool(entry.scale_from),
         f"No scale: sizes are in pixels of {entry.surface}" * (not result.scale),

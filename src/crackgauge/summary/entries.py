@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self, get_args
 
@@ -178,6 +179,11 @@ class Contents:
     """By the name of an entry, with its lines. One at a time, so that a large survey need not fit in memory."""
     photo_file: Callable[[str], Path | None]
     surfaces: Sequence[SurfaceEntry] = ()
+
+    @cached_property
+    def photos(self) -> dict[str, tuple[int, Entry]]:
+        """By name, with their numbers."""
+        return {entry.name: (number, entry) for number, entry in enumerate(self.entries, 1)}
 
     def maps(self) -> list[Numbered]:
         return [(number + len(self.entries), entry, result) for number, entry, result in inspected(self.surfaces)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from crackgauge.results import Crack
 from crackgauge.summary.entries import Contents, Entry, SurfaceEntry
 from crackgauge.summary.wording import counted
 
@@ -21,8 +22,8 @@ def joined_text(contents: Contents) -> str:
 
 def photos_text(surface: SurfaceEntry, contents: Contents) -> str:
     """The photos of a map, with the frames of a video as one."""
-    entries, videos, names = {entry.name: entry for entry in contents.entries}, dict[str, list[float]](), []
-    for entry in map(entries.__getitem__, surface.photos):
+    videos, names = dict[str, list[float]](), []
+    for _, entry in map(contents.photos.__getitem__, surface.photos):
         if entry.time_s is None:
             names.append(entry.name)
         else:
@@ -30,6 +31,14 @@ def photos_text(surface: SurfaceEntry, contents: Contents) -> str:
     for video, times in videos.items():
         names.append(f"{counted(len(times), 'frame')} of {video}, from {min(times):.1f} to {max(times):.1f} s")
     return _some(names, 2 * _NAMED)
+
+
+def measured_in(crack: Crack, contents: Contents) -> str:
+    """Empty unless it is a crack on a map."""
+    if not (seen := crack.widest_segment().seen_in):
+        return ""
+    number, photo = contents.photos[seen.photo]
+    return f"widest in photo {number}" + (f", at {photo.time_s:.1f} s" if photo.time_s is not None else "")
 
 
 def joining_warnings(contents: Contents) -> list[str]:

@@ -104,7 +104,6 @@ def crack_rows(contents: Contents) -> Iterator[OutputRow]:
 
 def surface_crack_rows(contents: Contents) -> Iterator[OutputRow]:
     """Each crack once, with the photo in which its widest place was measured."""
-    times = {entry.name: entry.time_s for entry in contents.entries}
     for number, entry, result in contents.counted():
         joined = entry if isinstance(entry, SurfaceEntry) else None
         views = Counter(each for own in joined.numbers.values() for each in set(own.values())) if joined else {}
@@ -116,7 +115,7 @@ def surface_crack_rows(contents: Contents) -> Iterator[OutputRow]:
                     "map_no": joined.map_no,
                     "photo": seen.photo,
                     "photo_crack": seen.crack,
-                    "time_s": times[seen.photo],
+                    "time_s": contents.photos[seen.photo][1].time_s,
                 }
             yield row
 

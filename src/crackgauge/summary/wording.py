@@ -84,6 +84,7 @@ def cautions(contents: Contents) -> list[str]:
         along.format(WITHIN_DEGREES),
         "Map cracking is a net of cracks that cuts the surface into pieces. Its lines count under no other type.",
         "Photos of one element that were seen to overlap are joined on a map, where each crack counts once."
+        " The map takes each stretch from the photo that shows it best, so a single photo may read it differently."
         " A crack in photos that could not be joined counts in each."
         if shown.join
         else "Joining is switched off: a crack that shows in two photos is counted twice.",

@@ -1,10 +1,11 @@
 """Each stretch of crack on a surface once, from the view that resolves it best, and which views show one crack."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Self
 
 import numpy as np
@@ -12,7 +13,7 @@ import scipy
 
 from crackgauge.gauge.cracks import PixelCrack, length_of, runs
 from crackgauge.gauge.segments import PixelSegment
-from crackgauge.results import Inspection, PhotoInfo, Scale
+from crackgauge.results import Inspection, PhotoInfo, Review, Scale
 from crackgauge.scale.mapping import stretches, to_surface
 from crackgauge.sizes.numbering import BESIDE, SHARED
 from crackgauge.surfaces.geometry import margins, side_of, zoom_at
@@ -29,7 +30,9 @@ SHARP_PX = 1.0
 """With less blur than this, the size of the pixels limits what a photo resolves."""
 UNSEEN_COURSE = 0.2
 """A stretch that its photo does not show may lie this share of its length beside the crack's true course."""
-_UNFIT = 2  # times worse than its blur says
+RIM = 0.03
+"""Of a photo's side. So near its edge, the gauge sees too little of the surface around a crack."""
+_DOUBTFUL = 2  # times coarser than it is: how a photo's rim counts, and a photo that is not fit to measure
 _END_ROWS = 6  # over which the direction at the end of a line is taken
 
 CrackInView = tuple[int, int]
@@ -43,10 +46,11 @@ class View:
     photo: PhotoInfo
     scale: Scale | None
     cracks: list[PixelCrack]
+    review: Review = field(default_factory=Review)
 
     @classmethod
     def of(cls, result: Inspection) -> Self:
-        return cls(result.photo, result.scale, list(map(PixelCrack.of, result.cracks)))
+        return cls(result.photo, result.scale, list(map(PixelCrack.of, result.cracks)), result.review)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +62,12 @@ class Piece:
     line: PixelSegment
     continues: dict[int, tuple[int, np.ndarray]] = field(default_factory=dict)
     """For an end (0 or -1) at which another view takes over: that view, and its point there."""
+
+    @property
+    def ends(self) -> list[tuple[int, float, float]]:
+        """Each as a view and a point in it. They are equal for pieces that meet."""
+        places = (self.continues.get(end) or (self.view, self.line.points[end]) for end in (0, -1))
+        return [(view, x, y) for view, (x, y) in places]
 
 
 @dataclass(frozen=True)
@@ -93,17 +103,19 @@ def count_once(layout: Layout, views: Sequence[View]) -> list[CountedCrack]:
 
 
 def _best_first(layout: Layout, views: Sequence[View], visits: Sequence[int]) -> Iterator[tuple[int, list[Piece]]]:
-    """Each view's segments, in sets that it resolves equally well: a tilted view is good at its near end only."""
+    """Each view's lines, in sets that it resolves equally well: a tilted view is good at its near end only."""
     ranked = []
     for index, view in enumerate(views):
-        softness = max((view.photo.blur_px or 0) / SHARP_PX, 1) * (_UNFIT if view.photo.quality else 1)
-        overall = softness * layout.pixel_size(index)
+        softness = max((view.photo.blur_px or 0) / SHARP_PX, 1) * (_DOUBTFUL if view.photo.quality else 1)
+        overall, shape = softness * layout.pixel_size(index), layout.shapes[index]
         for crack in view.cracks:
             for line in crack.segments:
-                detail = softness * zoom_at(layout.to_plane[index], line.points).mean()
-                unread = line.scatter_px is None
-                rank = visits[index], unread, round(math.log(detail, AS_GOOD)), overall, index
-                ranked.append((rank, Piece(index, crack, line)))
+                at_rim = margins(np.eye(3), line.points, shape) < RIM * side_of(shape)
+                detail = softness * zoom_at(layout.to_plane[index], line.points) * np.where(at_rim, _DOUBTFUL, 1)
+                tiers = np.rint(np.log(detail[:-1]) / math.log(AS_GOOD))
+                for start, stop in pairwise([0, *np.flatnonzero(np.diff(tiers)) + 1, len(tiers)]):
+                    rank = visits[index], line.scatter_px is None, tiers[start], overall, index
+                    ranked.append((rank, Piece(index, crack, line.part(slice(start, stop + 1)))))
     for rank, alike in groupby(sorted(ranked, key=lambda each: each[0]), lambda each: each[0]):
         yield rank[-1], [piece for _, piece in alike]
 
@@ -132,11 +144,12 @@ class _Counted:
     reaches: np.ndarray
     """How far beyond its edge another line is still the same."""
     outward: np.ndarray
-    """At the ends of lines, the direction in which they would go on; elsewhere zero."""
+    """At the loose ends of lines, the direction in which they would go on; elsewhere zero."""
 
     @classmethod
     def of(cls, layout: Layout, view: int, pieces: list[Piece]) -> Self | None:
         near, columns, least = list[Piece](), [], LEAST_SLACK * side_of(layout.shapes[view])
+        ends = Counter(end for piece in pieces for end in piece.ends)
         for source, own in groupby(pieces, lambda piece: piece.view):
             homography, slack = layout.between(source, view)
             zoom = layout.pixel_size(source) / layout.pixel_size(view)
@@ -145,7 +158,8 @@ class _Counted:
                 if (inside := margins(homography, piece.line.points, layout.shapes[view]) > -3 * reach).any():
                     points, outward = to_surface(homography, piece.line.points), np.zeros(piece.line.points.shape)
                     back = min(_END_ROWS, len(points) - 1)
-                    outward[[0, -1]] = points[[0, -1]] - points[[back, -1 - back]]
+                    loose = np.array([[ends[end] == 1] for end in piece.ends])
+                    outward[[0, -1]] = (points[[0, -1]] - points[[back, -1 - back]]) * loose
                     owner, half_widths = np.full(len(points), len(near)), piece.line.widths_px * zoom / 2
                     rows = owner, piece.line.points, points, half_widths, np.full(len(points), reach), outward
                     columns.append([each[inside] for each in rows])
@@ -156,50 +170,52 @@ class _Counted:
         """The parts of a view's pieces that run along none of these lines. Cracks that do are merged in `same`."""
         tree, rest = scipy.spatial.KDTree(self.points), list[Piece]()
         for crack, own in groupby(pieces, lambda piece: piece.crack):
-            shared, count = dict[Piece, float](), len(rest)
+            shared, count = defaultdict[CrackInView, float](float), len(rest)
             for piece in own:
                 nearest = tree.query(piece.line.points)[1]
-                covered, lengths = self._covered(piece.line, nearest), stretches(piece.line.points)
-                rest += self._uncovered(piece, covered, nearest)
-                for owner in np.unique(self.owners[nearest[covered]]):
-                    along = lengths[covered & (self.owners[nearest] == owner)].sum()
-                    shared[self.pieces[owner]] = shared.get(self.pieces[owner], 0) + along
+                along, onward = self._compared(piece.line, nearest)
+                rest += (parts := list(self._rest(piece, along, onward, nearest)))
+                touching = along if parts else np.ones_like(along)
+                owners, lengths = self.owners[nearest[touching]], stretches(piece.line.points)[touching]
+                for owner in np.unique(owners):
+                    met = self.pieces[owner]
+                    shared[met.view, met.crack.number] += lengths[owners == owner].sum()
             for other in self._same_as(crack, shared, wholly=len(rest) == count):
                 same.merge((pieces[0].view, crack.number), other)
         return rest
 
-    def _covered(self, line: PixelSegment, nearest: np.ndarray) -> np.ndarray:
-        """Crossing a counted line, branching off it or going on beyond its end is not running along it."""
+    def _compared(self, line: PixelSegment, nearest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which of its points run along a counted line, and which go on from just beyond the end of one.
+
+        Crossing a line, or branching off it, is neither.
+        """
         offsets, reaches = line.points - self.points[nearest], self.reaches[nearest]
         if line.scatter_px is None and line.doubt_px is not None:
             reaches = reaches + UNSEEN_COURSE * length_of(line.points)
         near = np.hypot(*offsets.T) < reaches + np.maximum(self.half_widths[nearest], line.widths_px / 2)
-        if near.all():
-            return near
-        near &= (offsets * self.outward[nearest]).sum(axis=1) <= 0
-        for run in runs(near):
+        onward = near & ((offsets * self.outward[nearest]).sum(axis=1) > 0)
+        along = near & ~onward
+        for run in [] if near.all() else runs(along):
             own, theirs = (math.dist(each[0], each[-1]) for each in (line.points[run], self.points[nearest[run]]))
-            near[run] = theirs > own / 2 or length_of(line.points[run]) > 4 * reaches[run].max()
-        return near
+            along[run] = theirs > own / 2 or length_of(line.points[run]) > 4 * reaches[run].max()
+        return along, onward
 
-    def _uncovered(self, piece: Piece, covered: np.ndarray, nearest: np.ndarray) -> Iterator[Piece]:
-        if not covered.any():
-            yield piece
-            return
-        for run in runs(~covered):
-            if length_of(piece.line.points[run]) > self.reaches[nearest[run]].max():
-                cuts = {
-                    end: nearest[row] for end, row in ((0, run.start - 1), (-1, run.stop)) if 0 <= row < len(covered)
-                }
-                continues = {
-                    end: (self.pieces[self.owners[row]].view, self.own_points[row]) for end, row in cuts.items()
-                }
-                yield replace(piece, line=piece.line.part(run), continues=continues)
+    def _rest(self, piece: Piece, along: np.ndarray, onward: np.ndarray, nearest: np.ndarray) -> Iterator[Piece]:
+        """Less the slivers by which two views of one line differ."""
+        for run in runs(~along):
+            line, continues = piece.line.part(run), {}
+            is_sliver = (
+                along.any() and not onward[run].all() and length_of(line.points) < self.reaches[nearest[run]].max()
+            )
+            if is_sliver or len(line.points) < 2:
+                continue
+            for end, own, beside in ((0, run.start, run.start - 1), (-1, run.stop - 1, run.stop)):
+                if onward[own] or 0 <= beside < len(along):
+                    row = nearest[own if onward[own] else beside]
+                    continues[end] = self.pieces[self.owners[row]].view, self.own_points[row]
+            yield replace(piece, line=line, continues=continues)
 
-    def _same_as(self, crack: PixelCrack, shared: dict[Piece, float], wholly: bool) -> list[CrackInView]:
-        """Of the cracks along which it runs for some length, those that it does not merely touch."""
-        lengths = dict[CrackInView, float]()
-        for piece, length in shared.items():
-            lengths[piece.view, piece.crack.number] = lengths.get((piece.view, piece.crack.number), 0) + length
-        enough = min(1.5 * self.reaches.max(), SHARED * crack.length, max(lengths.values()) if wholly else math.inf)
-        return [other for other, length in lengths.items() if length >= enough]
+    def _same_as(self, crack: PixelCrack, shared: Mapping[CrackInView, float], wholly: bool) -> list[CrackInView]:
+        """Of the cracks along which it runs for these lengths, those that it does not merely touch."""
+        enough = min(1.5 * self.reaches.max(), SHARED * crack.length, max(shared.values()) if wholly else math.inf)
+        return [other for other, length in shared.items() if length >= enough]

@@ -10,13 +10,14 @@ import numpy as np
 
 from crackgauge.gauge.cracks import PixelCrack, length_of
 from crackgauge.gauge.segments import PixelSegment
-from crackgauge.results import Inspection, Origin, PhotoInfo, Scale, SeenIn
+from crackgauge.results import Inspection, Origin, PhotoInfo, Review, Scale, SeenIn
 from crackgauge.scale import mapping
 from crackgauge.scale.mapping import WORST_SCALE, along_and_across, to_surface
 from crackgauge.sizes.sizing import ranked, size_cracks
 from crackgauge.surfaces.counting import CountedCrack, CrackInView, Piece, View, count_once
-from crackgauge.surfaces.geometry import Shape, corners_of, middle_of, shifting, straightened
+from crackgauge.surfaces.geometry import Shape, clipped, corners_of, middle_of, shifting, straightened
 from crackgauge.surfaces.layout import Layout
+from crackgauge.surfaces.passing import COUNTED_EDITS
 from crackgauge.surfaces.scales import SharedScale
 
 _OUTLINE_CELLS = 4000  # along the map's longer side
@@ -88,7 +89,13 @@ def crack_map(
     photo = _as_a_photo(sheet, views[0].photo)
     cracks, totals = ranked(size_cracks(list(map(_crack, counted, lines, numbers)), scale, photo.surface_px))
     result = Inspection(
-        photo=photo, model=None, unit="mm" if scale else "px", scale=scale, totals=totals, cracks=cracks
+        photo=photo,
+        model=None,
+        unit="mm" if scale else "px",
+        scale=scale,
+        totals=totals,
+        cracks=cracks,
+        review=_review(sheet, views),
     )
     return CrackMap(
         result, {view: number for crack, number in zip(counted, numbers, strict=True) for view in crack.views}
@@ -103,6 +110,22 @@ def _as_a_photo(sheet: Sheet, first: PhotoInfo) -> PhotoInfo:
     (height, width), (outline, share) = sheet.shape, sheet.covered()
     blank_px = int((1 - share) * width * height)
     return PhotoInfo(width=width, height=height, element=first.element, blank_px=blank_px, outline=outline.tolist())
+
+
+def _review(sheet: Sheet, views: Sequence[View]) -> Review:
+    """Notes stay with their photos."""
+    reviews = [view.review for view in views]
+    return Review(
+        reviewed="yes" if all(review.reviewed == "yes" for review in reviews) else "no",
+        excluded=[
+            to_surface(to_map, inside).round(1).tolist()
+            for to_map, shape, review in zip(sheet.to_map, sheet.shapes, reviews, strict=True)
+            for polygon in review.excluded
+            if len(inside := clipped(np.array(polygon), np.eye(3), shape))
+        ],
+        scale_by_hand=any(review.scale_by_hand for review in reviews),
+        **{name: sum(getattr(review, name) for review in reviews) for name in COUNTED_EDITS},
+    )
 
 
 def _on_map(sheet: Sheet, views: Sequence[View], scaling: mapping.Mapping, piece: Piece) -> PixelSegment:

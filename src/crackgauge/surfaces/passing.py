@@ -20,6 +20,8 @@ from crackgauge.surfaces.geometry import Shape, clipped, margins, zoom_at
 
 PlacedEdit = Reject | Draw | Exclude | Split | Join | IgnoreWidth
 """Those that are about a place on the surface, and not about a photo."""
+COUNTED_EDITS = {"rejected": Reject, "drawn": Draw, "reshaped": Split | Join, "widths_set_aside": IgnoreWidth}
+"""By their fields in a `Review`. Each is counted in the photo in which it was made."""
 
 
 @dataclass(frozen=True, eq=False)

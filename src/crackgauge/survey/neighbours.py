@@ -71,7 +71,9 @@ class Neighbours:
         return watched.now().passed[index] if watched else FromNeighbours()
 
     def _watched(self, record: Record) -> tuple[list["_Watched"], dict[Key, tuple["_Watched", int]]]:
-        listed = [(photo.key, photo.name, photo.element) for photo in record.photos]
+        listed = [
+            (each.key, each.name, each.element, each.marking, *each.places, *each.copies) for each in record.photos
+        ]
         if (inputs := (stamp(self._folder.joins), record.presentation.join, listed)) != self._state[0]:
             photos = {photo.key: photo for photo in record.photos}
             surfaces = [

@@ -11,13 +11,8 @@ from pydantic import ValidationError
 from crackgauge.corrections.apply import corrected
 from crackgauge.corrections.edits import (
     Corrections,
-    Draw,
     Edit,
-    IgnoreWidth,
-    Join,
-    Reject,
     SetScale,
-    Split,
     fingerprint,
 )
 from crackgauge.errors import PhotoError, UsageError
@@ -29,12 +24,10 @@ from crackgauge.sizes.inspection import TOO_FAR
 from crackgauge.sizes.rules import Rules
 from crackgauge.storage.files import digest, unused_name
 from crackgauge.storage.json_files import write_stored
-from crackgauge.surfaces.passing import numbered_among, with_passed
+from crackgauge.surfaces.passing import COUNTED_EDITS, numbered_among, with_passed
 from crackgauge.survey.folder import SurveyFolder
 from crackgauge.survey.neighbours import FromNeighbours
 from crackgauge.survey.record import ListedPhoto
-
-_COUNTED = {"rejected": Reject, "drawn": Draw, "reshaped": Split | Join, "widths_set_aside": IgnoreWidth}
 
 
 @dataclass(frozen=True)
@@ -87,8 +80,7 @@ class StoredPhoto:
         if not self.in_force.edits:
             return self.plain
         result = self._finished(self.in_force)
-        # An edit is counted in the photo in which it was made.
-        counts = {name: sum(isinstance(edit, kind) for edit in self.edits) for name, kind in _COUNTED.items()}
+        counts = {name: sum(isinstance(edit, kind) for edit in self.edits) for name, kind in COUNTED_EDITS.items()}
         return result.model_copy(update={"review": result.review.model_copy(update=counts)})
 
     @cached_property

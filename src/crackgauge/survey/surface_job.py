@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel
 
+from crackgauge.corrections.edits import Exclude
 from crackgauge.errors import CrackgaugeError, FileInUseError, PhotoError
 from crackgauge.photo.read import read_photo
 from crackgauge.render.close_ups import CLOSE_UP_CRACKS, Spot, close_up_side, draw_close_up
@@ -93,7 +94,7 @@ class SurfaceJob:
         """Bring its files up to date."""
         folder, key, shown = self.folder, self.surface.photos[0].key, self._shown
         paths = (folder.named(self.name, kind) for kind in (RESULT, *(shown.entry.pictures if shown.entry else ())))
-        if shown.entry and shown.inputs == self.inputs and all(path.exists() for path in paths):
+        if shown.inputs == self.inputs and shown.entry and all(path.exists() for path in paths):
             return shown.entry
         derived, picture = self._derived, self.picture()
         # The numbers are safe from here on, and no file passes for up to date if the run is killed.
@@ -172,7 +173,9 @@ class SurfaceJob:
 
     def _view(self, index: int) -> View:
         try:
-            return View.of(self._jobs[index].stored().result)
+            stored = self._jobs[index].stored()
+            own = [edit.polygon for edit in stored.edits if isinstance(edit, Exclude)]
+            return replace(View.of(stored.result), review=stored.result.review.model_copy(update={"excluded": own}))
         except CrackgaugeError:  # its own row tells why
             (height, width), photo = self.surface.layout.shapes[index], self.surface.photos[index]
             return View(PhotoInfo(width=width, height=height, element=photo.element), None, [])
