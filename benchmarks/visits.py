@@ -1,10 +1,12 @@
 """Change between visits, through `crackgauge.compare` and the command.
 
-DATA holds structures/ and views/; SETS holds videos/ and load_steps/. WORK is a scratch folder.
+DATA holds structures/ and views/; SETS holds videos/, load_steps/, wall_and_card/ and painted_walls/.
+WORK is a scratch folder.
 
   opened     real cracks, cut open and slid by known amounts, and shot again
   tips       real cracks that are 100 px longer, and new cracks
   real       real pairs of views, in which nothing changed; the same with one photo opened; different walls
+  others     more real pairs in which nothing changed
   series     the specimen of load_steps
   speed      comparing two inspected photos of 12 MP, against inspecting them
   many       two visits of 125 and of 500 photos
@@ -32,6 +34,8 @@ from crackgauge.render.overlay import encode_jpeg
 from crackgauge.scale.mapping import to_surface
 from crackgauge.storage.files import write_file
 from crackgauge.surfaces.geometry import zoom_at
+from crackgauge.surfaces.keypoints import find_keypoints
+from crackgauge.surfaces.search import find_links
 from crackgauge.visits.stations import strands
 
 MOVEMENTS = (0, 0), (0, 1), (0.4, 0), (0.4, 1), (1, 0.5), (2.5, 2), (5, 0)
@@ -171,6 +175,20 @@ def real(data, sets, work):
     print(f"Pairs of different walls that were matched: {len(matched)} of {len(strangers)}. {matched or ''}")
 
 
+def others(data, sets, work):
+    """The photos are paired as a survey would join them."""
+    photos = [*sorted((sets / "wall_and_card").glob("crack_*.jpg")), *sorted((sets / "painted_walls").iterdir())]
+    with open_video(sets / "videos/pan.mp4") as video:
+        photos += [saved(work / f"pan_{frame.number}.jpg", frame.pixels) for frame in video.frames(30)]
+    links = sorted(find_links([find_keypoints(read_photo(path)) for path in photos]))
+    total, alarms = Counter(), []
+    for one, other in (pairs := [(photos[one], photos[other]) for one, other in links[:: len(links) // 30 + 1]]):
+        shown = [each for each in crackgauge.compare(surveyed(one, work), surveyed(other, work)).changes if each.photo]
+        total.update(change.kind for change in shown)
+        alarms += [(one.stem, other.stem)] * any(change.status in CHANGED for change in shown)
+    print(f"{_counted(total.elements())}. Pairs with a change: {len(alarms)} of {len(pairs)}. {alarms or ''}")
+
+
 def _with_opened_crack(comparison, one, other, work):
     """The later photo is cut along the best measured crack, by 2 px of the earlier photo."""
     crack = max(comparison.sized, key=lambda each: each.change.measured_length or 0)
@@ -242,4 +260,4 @@ def _counted(statuses):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, ["data", "sets", "work"], opened, tips, real, series, speed, many)
+    run_parts(__doc__, ["data", "sets", "work"], opened, tips, real, others, series, speed, many)

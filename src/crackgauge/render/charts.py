@@ -106,7 +106,7 @@ def course_chart(title: str, across: str, courses: Sequence[Course], marks: Mapp
             f'<g stroke="{course.colour}" stroke-linecap="round">',
             f'<path d="{bars}" stroke-width="{size / 2}" opacity=".4"/>',
             f'<path d="{dots}" stroke-width="{size}"/></g>{_line(xs, ys, course.colour)}',
-            f'<g fill="{course.colour}">{_text(left + 8, top + 13 + 13 * index, course.name, "start")}</g>',
+            f'<g fill="{course.colour}">{_text(right - 50 * index, 11, course.name, "end")}</g>',
         ]
     return _svg(360, bottom + 34, parts)
 

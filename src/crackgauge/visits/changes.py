@@ -57,6 +57,8 @@ class Change:
         """The status as a reader needs it: a crack that clearly slid is not merely unclear."""
         if self.status == "grown" and self.first_width == 0:
             return "new, grown"
+        if not self.photo:
+            return "not shown"
         return "slid" if self.status == "unclear" and self.sliding_to else self.status
 
 

@@ -72,6 +72,4 @@ def along_crack(crack: Sized, show: Display) -> str:
         )
         for name, colour in [("opening", BLUE), *[("sliding", _ORANGE)] * bool(crack.change.sliding_to)]
     ]
-    return course_chart(
-        f"Movement along the crack ({show.unit})", f"Along the measured stretches ({measure.unit})", courses
-    )
+    return course_chart(f"Along the crack ({show.unit})", f"Along the measured stretches ({measure.unit})", courses)

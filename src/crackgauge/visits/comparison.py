@@ -98,6 +98,6 @@ def columns_of(table: str) -> list[str]:
 
 def _urgency(crack: Sized) -> tuple[int, bool, float, float]:
     change = crack.change
-    order = "grown", "new, grown", "new", "slid", "closed", "unclear", "unchanged"
+    order = "grown", "new, grown", "new", "slid", "closed", "unclear", "unchanged", "not shown"
     size = abs(change.opening or 0) if change.status in CHANGED else 0
     return order.index(change.kind), change.unit == "px", -size, -change.length

@@ -55,7 +55,7 @@ class Place:
 
 def report(comparison: Comparison) -> dict[str, object]:
     shown, cracks = comparison.presentation, comparison.latest
-    changed = [crack for crack in cracks if crack.change.kind not in ("unchanged", "unclear")]
+    changed = [crack for crack in cracks if crack.change.status in CHANGED or crack.change.sliding_to]
     measured = [crack for crack in cracks if crack.seen.finding.movement]
     detailed = list(dict.fromkeys([*changed, *measured]))[: max(min(len(changed), MOST_DETAILS), FEWEST_DETAILS)]
     pictures, places = _pictures(comparison, detailed)
@@ -113,40 +113,45 @@ def _show(comparison: Comparison, change: Change) -> Display:
     return Display.of(change.unit, comparison.presentation.units)
 
 
-def _status(change: Change) -> Cell:
-    return Cell(change.kind, colour=_COLOURS[change.status])
-
-
 def _opening(change: Change, show: Display) -> Cell:
     interval = interval_text(change.opening_low, change.opening_high, show)
     return Cell(amount(change.opening, show, "+"), interval and f"({interval})", order=change.opening)
 
 
 def _crack_table(comparison: Comparison, cracks: Sequence[Sized], detailed: Sequence[Sized], brief: bool) -> Table:
-    heads = {"Crack": "t", "Status": "t", "Opening": "n", "Per year": "n", "Least change": "n", "Sliding": "n"}
-    heads |= {"New length": "n", "Grade": "t", "Photo": "w"}
+    """The brief one gives the rate; the full one gives the least change and the reason."""
     rows = []
     for crack in cracks:
         change, show = crack.change, _show(comparison, crack.change)
-        is_last = change.visit == comparison.shots[-1].visit
-        remark = "; ".join(
-            filter(None, [f"last seen at visit {change.visit}" * (not is_last), change.reason * (not brief)])
-        )
+        fourth = change.opening_per_year if brief else change.least_change
+        remarks = [change.reason] * (not brief) + _other_changes(crack, show)
+        if change.visit < comparison.shots[-1].visit:
+            remarks.append(f"last seen at visit {change.visit}")
+        said = " ".join(map(sentence, filter(None, remarks)))
         rows.append(
             [
                 Cell(str(change.crack), link=f"crack-{change.crack}" * (crack in detailed), order=change.crack),
-                _status(change),
+                Cell(change.kind, colour=_COLOURS[change.status]),
                 _opening(change, show),
-                Cell(amount(change.opening_per_year, show, "+") * brief, order=change.opening_per_year),
-                Cell(amount(change.least_change, show) * (not brief), order=change.least_change),
-                Cell(amount(change.sliding, show) * bool(change.sliding_to), order=change.sliding),
-                Cell(show.length(change.new_length) if change.new_length else "", order=change.new_length),
-                Cell(grade_text(change)),
-                Cell(sentence(remark)) if comparison.is_series else Cell(change.first_photo, sentence(remark)),
+                Cell(amount(fourth, show, "+" * brief), order=fourth),
+                Cell(said) if comparison.is_series else Cell(change.first_photo, said),
             ]
         )
-    names = [*list(heads)[:-1], "Remark" if comparison.is_series else "First photo"]
-    return Table(list(map(Cell, names)), "".join(heads.values()), rows, sortable=not brief).without_empty_columns()
+    heads = "Per year" if brief else "Least change", "Remarks" if comparison.is_series else "First photo and remarks"
+    return Table(
+        list(map(Cell, ("Crack", "Status", "Opening", *heads))), "ttnnw", rows, not brief
+    ).without_empty_columns()
+
+
+def _other_changes(crack: Sized, show: Display) -> list[str]:
+    change, said = crack.change, []
+    if change.new_length:
+        said.append(f"{show.length(change.new_length)} {'longer' if crack.seen.finding.old_lines else 'long'}")
+    if change.sliding_to:
+        said.append(f"slid by {amount(change.sliding, show)}")
+    if change.grade and change.grade != change.first_grade:
+        said.append(f"grade {grade_text(change)}")
+    return said
 
 
 def _detail(comparison: Comparison, crack: Sized, pictures: list[Figure]) -> Detail:

@@ -17,6 +17,7 @@ _SAYINGS = {
     "closed": ("has become narrower", "have become narrower"),
     "unchanged": ("is unchanged", "are unchanged"),
     "unclear": ("is unclear", "are unclear"),
+    "not shown": ("was not photographed again", "were not photographed again"),
 }
 
 
@@ -35,7 +36,11 @@ def findings_text(comparison: Comparison) -> str:
         )
     parts = [f"{counts[kind]:,} {saying[counts[kind] > 1]}" for kind, saying in _SAYINGS.items() if counts[kind]]
     listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-    none = "" if any(crack.change.status in ("grown", "new") for crack in cracks) else "No growth was found. "
+    none = (
+        ""
+        if any(crack.change.status in ("grown", "new") for crack in cracks) or not counts["unchanged"]
+        else "No growth was found. "
+    )
     return f"{none}Of {counted(len(cracks), 'crack')}, {listed}."
 
 
