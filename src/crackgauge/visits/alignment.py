@@ -9,9 +9,8 @@ from itertools import product
 import cv2
 import numpy as np
 
-from crackgauge.photo.sampling import Grey
 from crackgauge.scale.mapping import to_surface
-from crackgauge.surfaces.geometry import Shape, common_part, margins, zoom_at
+from crackgauge.surfaces.geometry import common_part, margins, zoom_at
 from crackgauge.visits.texture import best_match, patch_at, resampled, texture_of
 
 _COARSE_SIDE = 1000
@@ -24,12 +23,12 @@ _STIFFNESS = 0.5 * _GRID**2  # holds the fit to a plain shift where the matches 
 
 
 class Alignment:
-    def __init__(self, earlier: Grey, later: Grey, homography: np.ndarray) -> None:
+    def __init__(self, earlier: np.ndarray, later: np.ndarray, homography: np.ndarray) -> None:
         """`homography` leads from the earlier photo's pixels to the later one's."""
         self.earlier, self.later = earlier, later
         size = np.array(earlier.shape[::-1])
         self.homography = homography
-        common = common_part(homography, shape_of(earlier), shape_of(later))
+        common = common_part(homography, earlier.shape, later.shape)
         self.later_pixel = 1 / zoom_at(homography, common.mean(axis=0, keepdims=True)).item()
         """The size of the later photo's pixels, in those of the earlier."""
         self._shrink = max(size.max() / _COARSE_SIDE, self.later_pixel, 1)
@@ -62,7 +61,7 @@ class Alignment:
     def in_both(self, points: np.ndarray, margin: float = 0) -> np.ndarray:
         """Which points of the earlier photo both photos show."""
         photos = (np.eye(3), self.earlier), (self.homography, self.later)
-        return np.min([margins(to_photo, points, shape_of(photo)) for to_photo, photo in photos], axis=0) > margin
+        return np.min([margins(to_photo, points, photo.shape) for to_photo, photo in photos], axis=0) > margin
 
     def _correction(self, column: int, row: int) -> np.ndarray:
         steps = range(-_NEIGHBOURS, _NEIGHBOURS + 1)
@@ -95,7 +94,3 @@ class Alignment:
                 shift, rival = best_match(cv2.matchTemplate(later[window], template, cv2.TM_CCORR))
                 self._matches[column, row] = shift if rival < _RIVAL else None
         return self._matches[column, row]
-
-
-def shape_of(photo: Grey) -> Shape:
-    return photo.shape[0], photo.shape[1]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from crackgauge.visits.alignment import Alignment, shape_of
+from crackgauge.visits.alignment import Alignment
 from crackgauge.visits.stations import CrackLines, Station
 from crackgauge.visits.texture import FILTER_REACH, best_match, patch_at, resampled, shown_part, texture_of
 
@@ -63,7 +63,7 @@ def measure_jump(alignment: Alignment, cracks: CrackLines, station: Station, win
     to_later = alignment.near(station.centre) @ to_earlier
     sides = cracks.sides(station, half, window.step)
     for photo, to_photo in ((alignment.earlier, to_earlier), (alignment.later, to_later)):
-        sides *= cv2.erode(shown_part(shape_of(photo), to_photo, sides.shape), _CLEAR_OF_EDGE)
+        sides *= cv2.erode(shown_part(photo.shape, to_photo, sides.shape), _CLEAR_OF_EDGE)
     if min(np.mean(sides > 0), np.mean(sides < 0)) < _LEAST_SIDE:
         return None
     earlier, later = (

@@ -4,10 +4,8 @@ import cv2
 import numpy as np
 
 from crackgauge.gauge.segments import PixelSegment
-from crackgauge.photo.sampling import Grey
 from crackgauge.trace.centre_lines import trace
 from crackgauge.trace.skeleton_pixels import SkeletonPixels
-from crackgauge.visits.alignment import shape_of
 from crackgauge.visits.finding import total_length
 from crackgauge.visits.texture import patch_at, resampled, shown_part, spread, texture_of
 
@@ -27,7 +25,7 @@ _UNSURE_COURSE = 6  # samples by which a line may miss its crack; they are left 
 class JumpMap:
     """For each place of the first frame, the most that the surface there has parted in any frame."""
 
-    def __init__(self, first: Grey) -> None:
+    def __init__(self, first: np.ndarray) -> None:
         self._step = max(max(first.shape) / _SIDE, 1)
         self._shape = int(first.shape[0] / self._step), int(first.shape[1] / self._step)
         self._to_first = patch_at(np.full(2, (self._step - 1) / 2), self._step)
@@ -42,11 +40,11 @@ class JumpMap:
         )
         self._painted = cv2.dilate(blank, _NEARBY) == 0  # a notch opens too, but is no crack
 
-    def add(self, frame: Grey, homography: np.ndarray) -> None:
+    def add(self, frame: np.ndarray, homography: np.ndarray) -> None:
         to_frame = homography @ self._to_first
         later = resampled(frame, to_frame, self._shape[::-1])
         flow, believed = self._follow(later)
-        believed &= shown_part(shape_of(frame), to_frame, self._shape)
+        believed &= shown_part(frame.shape, to_frame, self._shape)
         self.followed = float(believed.mean())
         if believed.any():
             self._greatest = np.maximum(self._greatest, _jumps(flow, believed))

@@ -33,6 +33,7 @@ _STILL = 0.12, 0.55
 """Of the crack's greatest movement. A station is still below the first, and below the second if noise explains it."""
 _REST = 0.3  # only a part of a crack has moved if the rest moved by less than this share of that
 _PART_PENALTY = 1.4  # the part is chosen for having moved most, which noise helps with
+_SLIDING_PENALTY = 1.5  # no width can deny it, as one can an opening, where a crack runs over an edge
 _COURSE, _CORNER = 700, np.cos(np.radians(55))
 """A crack's general course is taken over so many pixels to either side, without the stretches that turn off further."""
 _OUTLIER = 4.7  # Tukey's biweight
@@ -67,6 +68,10 @@ class Movement:
     @property
     def is_partial(self) -> bool:
         return len(self.counted) < len(self.readings)
+
+    @property
+    def has_slid(self) -> bool:
+        return abs(self.sliding.value) > _SLIDING_PENALTY * self.sliding.least
 
 
 @dataclass(frozen=True)

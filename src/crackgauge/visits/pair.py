@@ -35,10 +35,9 @@ def compare_pair(
     earlier: Shot, later: Shot, homography: np.ndarray, ruler: np.ndarray | None = None, window: Window = HAND_HELD
 ) -> list[Finding]:
     """`homography` leads from the earlier photo to the later. `ruler` holds the two ends of the user's line."""
-    with earlier.opened() as before, later.opened() as after:
-        alignment = Alignment(before.grey, after.grey, homography)
-        window = replace(window, step=max(_FINEST * alignment.later_pixel, window.step))
-        return _Pair(alignment, earlier, later, ruler, window).findings()
+    alignment = Alignment(earlier.read().grey, later.read().grey, homography)
+    window = replace(window, step=max(_FINEST * alignment.later_pixel, window.step))
+    return _Pair(alignment, earlier, later, ruler, window).findings()
 
 
 class _Pair:

@@ -1,14 +1,13 @@
 """The report's pictures: a place before and after, laid on each other; and where the cracks lie."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
 import scipy
 
 from crackgauge.gauge.cracks import runs
-from crackgauge.photo.picture import Picture
+from crackgauge.photo.read import Photo
 from crackgauge.render.colours import Colour
 from crackgauge.render.legend import Key, draw_legend
 from crackgauge.render.lettering import DARK, draw_tags, text_height
@@ -33,28 +32,14 @@ STATUS_COLOURS: dict[Status, Colour] = {
 _RULER, _BEYOND = (255, 255, 255), (235, 235, 235)
 
 
-@dataclass(frozen=True)
-class _Colours:
-    """A picture's colours, by window."""
-
-    picture: Picture
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.picture.shape
-
-    def __getitem__(self, window: tuple[slice, slice]) -> np.ndarray:
-        return self.picture.window(window).pixels
-
-
-def before_and_after(earlier: Picture, later: Picture, crack: Sized, reading: Reading, show: Display) -> list[Figure]:
+def before_and_after(earlier: Photo, later: Photo, crack: Sized, reading: Reading, show: Display) -> list[Figure]:
     """About one reading. The later one is brought to the earlier one's brightness, so that only the crack changes."""
     finding, size = crack.seen.finding, np.array(CLOSE_UP)
     step = max(_LEAST_VIEW, _VIEW_IN_WIDTHS * (finding.first_width + max(reading.opening.value, 0))) / size[0]
     centre = np.clip(reading.at, size * step / 2, np.maximum(earlier.shape[::-1] - size * step / 2, size * step / 2))
     to_earlier = patch_at(centre - size * step / 2, step)
-    before = resampled(_Colours(earlier), to_earlier, CLOSE_UP)
-    after = resampled(_Colours(later), reading.to_later @ to_earlier, CLOSE_UP)
+    before = resampled(earlier.pixels, to_earlier, CLOSE_UP)
+    after = resampled(later.pixels, reading.to_later @ to_earlier, CLOSE_UP)
     after *= np.median(before, axis=(0, 1)) / np.median(after, axis=(0, 1)).clip(min=1)
     per_pixel = step * zoom_at(Mapping(crack.scale).homography, centre[None]).item()
     pair = [cv2.convertScaleAbs(each) for each in (before, after)]
@@ -66,7 +51,7 @@ def before_and_after(earlier: Picture, later: Picture, crack: Sized, reading: Re
     return list(map(Figure.of, pair))
 
 
-def overview(photo: Picture, cracks: Sequence[Sized], ruler: np.ndarray | None) -> Figure:
+def overview(photo: Photo, cracks: Sequence[Sized], ruler: np.ndarray | None) -> Figure:
     """The earlier photo, with each crack in the colour of its status, and new stretches in that of new cracks."""
     picture = shrunk(photo.overview, OVERVIEW_SIDE / max(photo.overview.shape)).copy()
     to_picture, height = resizing(photo.shape, picture.shape[:2]), 1.3 * text_height(picture.shape)

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby
+from functools import lru_cache
 
 from crackgauge.errors import PhotoError
 from crackgauge.report.parts import Cell, Figure, Table
@@ -16,7 +16,7 @@ from crackgauge.visits.changes import Change
 from crackgauge.visits.comparison import Comparison
 from crackgauge.visits.observation import CHANGED
 from crackgauge.visits.pictures import before_and_after, overview
-from crackgauge.visits.shot import ShotKey
+from crackgauge.visits.shot import Shot, ShotKey
 from crackgauge.visits.sizing import Sized
 from crackgauge.visits.wording import amount, day_of, findings_text, grade_text, interval_text, warnings_of
 
@@ -195,17 +195,15 @@ def _pictures(comparison: Comparison, detailed: Sequence[Sized]) -> tuple[dict[S
         shot, close = cracks[0].seen.earlier, [crack for crack in cracks if crack in detailed]
         if not close and (index >= MOST_PLACES or not any(crack.seen.later for crack in cracks)):
             continue
-        with suppress(PhotoError), shot.opened() as earlier:
-            picture = overview(earlier, cracks, comparison.ruler if shot.visit == comparison.shots[0].visit else None)
+        with suppress(PhotoError):
+            earlier, is_first = shot.read(), shot.visit == comparison.shots[0].visit
+            picture = overview(earlier, cracks, comparison.ruler if is_first else None)
             places.append(Place(picture, shot.name if comparison.is_series else f"{shot.name}, visit {shot.visit}"))
-            for later_shot, own in groupby(close, key=lambda crack: crack.seen.later):
-                assert later_shot
-                with suppress(PhotoError), later_shot.opened() as later:
-                    for crack in own:
-                        if reading := crack.seen.telling_reading:
-                            pairs[crack] = before_and_after(
-                                earlier, later, crack, reading, _show(comparison, crack.change)
-                            )
+            read = lru_cache(1)(Shot.read)
+            for crack in close:
+                if crack.seen.later and (reading := crack.seen.telling_reading):
+                    show = _show(comparison, crack.change)
+                    pairs[crack] = before_and_after(earlier, read(crack.seen.later), crack, reading, show)
     return pairs, places
 
 

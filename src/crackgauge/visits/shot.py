@@ -1,7 +1,6 @@
 """One photo or frame of a visit, with all that comparing needs of it but its pixels."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -12,13 +11,12 @@ from crackgauge.errors import PhotoError
 from crackgauge.gauge.cracks import PixelCrack
 from crackgauge.gauge.segments import PixelSegment
 from crackgauge.photo.opening import open_photo
-from crackgauge.photo.picture import Picture
+from crackgauge.photo.read import Photo
 from crackgauge.results import PhotoInfo, Point, Scale
 from crackgauge.surfaces.geometry import Shape
 
 ShotKey = tuple[int, str]
 """A photo's visit and name."""
-MOVED = "its file is not where it was inspected; inspect it again from where it is now"
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,19 +50,21 @@ class Shot:
         """By the clock on site, since only some cameras state their time zone."""
         return datetime.fromisoformat(self.photo.taken).replace(tzinfo=None) if self.photo.taken else None
 
-    @contextmanager
-    def opened(self) -> Iterator[Picture]:
+    def read(self) -> Photo:
         try:
-            if self.source is None:
-                raise PhotoError("its pixels are no longer held")
-            with open_photo(self.source) as picture:
-                if self.photo.sha256 not in (None, picture.sha256) and not self.photo.shows(None, picture.content):
-                    raise PhotoError("its file has changed since it was inspected; inspect it again")
-                yield picture
-        except UnreadableShotError:
-            raise
+            return self._read()
         except PhotoError as error:
             raise UnreadableShotError(self.key, str(error)) from error
+
+    def _read(self) -> Photo:
+        if self.source is None:
+            raise PhotoError("its pixels are no longer held")
+        with open_photo(self.source) as picture:
+            if picture.is_mosaic:
+                raise PhotoError("it is too large to be compared; cut it into pieces of 64 megapixels at most")
+            if self.photo.sha256 not in (None, picture.sha256) and not self.photo.shows(None, picture.content):
+                raise PhotoError("its file has changed since it was inspected; inspect it again")
+            return picture.whole()
 
 
 class UnreadableShotError(PhotoError):

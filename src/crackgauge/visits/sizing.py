@@ -87,7 +87,7 @@ class Sized:
             **_columns("opening", opening),
             **_columns("sliding", sliding.times(along if sliding.value > 0 else -along, unsure)),
             **self._widths(opening.value, part_width if finding.movement.is_partial else None),
-            "sliding_to": ("right" if sliding.value > 0 else "left") if sliding.is_clear else None,
+            "sliding_to": ("right" if sliding.value > 0 else "left") if finding.movement.has_slid else None,
             "least_change": finding.movement.opening.least * across,
             "opening_per_year": opening.value * (YEAR / elapsed) if elapsed >= SHORTEST_SPAN else None,
             "measured_length": sum(each.length for each in counted) * along,

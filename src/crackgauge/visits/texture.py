@@ -3,7 +3,6 @@
 import cv2
 import numpy as np
 
-from crackgauge.photo.sampling import Grey
 from crackgauge.scale.mapping import to_surface
 from crackgauge.surfaces.geometry import Shape, common_part, corners_of, shifting, zoom_at
 
@@ -26,7 +25,7 @@ def patch_at(origin: np.ndarray, step: float = 1) -> np.ndarray:
     return shifting(origin) @ np.diag([step, step, 1])
 
 
-def resampled(picture: Grey, to_picture: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+def resampled(picture: np.ndarray, to_picture: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """A patch of this width and height, whose pixels `to_picture` places. Beyond the picture, its edge is repeated."""
     corners = to_surface(to_picture, corners_of(size[::-1]))
     zoom, limit = zoom_at(to_picture, np.array([size]) / 2).item(), np.array(picture.shape[1::-1])

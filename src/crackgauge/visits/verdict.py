@@ -33,7 +33,7 @@ def judge(finding: Finding, earlier: Shot, later: Shot, when_new: Observation | 
         if movement.opening.value > 0:
             return Verdict("grown", "wider" + " and longer" * bool(finding.new_lines) + part)
         return Verdict("closed", "narrower" + ", but longer" * bool(finding.new_lines) + part)
-    if movement and movement.sliding.is_clear:  # which also opens the jags of hairlines that did not show before
+    if movement and movement.has_slid:  # which also opens the jags of hairlines that did not show before
         return Verdict("unclear", "its sides slid along each other, though it is not clearly wider; check it on site")
     if finding.new_lines and not finding.may_be_new:
         return Verdict("grown", "longer")

@@ -10,7 +10,7 @@ from crackgauge.gauge.cracks import PixelCrack
 from crackgauge.scale.sources import ScaleSource, read_scale
 from crackgauge.surfaces.keypoints import Keypoints
 from crackgauge.survey.stored_photo import StoredPhoto
-from crackgauge.visits.shot import MOVED, Shot
+from crackgauge.visits.shot import Shot
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Visit:
 def shot_of(visit: int, stored: StoredPhoto, file: Path | None, date: str | None) -> Shot:
     """`date` takes the place of the camera's."""
     if file is None:
-        raise PhotoError(MOVED)
+        raise PhotoError("its file is not where it was inspected; inspect it again from where it is now")
     result = stored.result
     cracks = list(map(PixelCrack.of, result.cracks))
     rejected = [PixelCrack(edit.lines) for edit in stored.in_force.edits if isinstance(edit, Reject)]
@@ -51,8 +51,7 @@ def shot_of(visit: int, stored: StoredPhoto, file: Path | None, date: str | None
 
 def rescaled(stored: StoredPhoto, shot: Shot, source: ScaleSource) -> StoredPhoto:
     """With the scale that `source` gives, for this comparison alone. Where it gives none, the photo keeps its own."""
-    with shot.opened() as picture:
-        found = read_scale(source, picture)
+    found = read_scale(source, shot.read())
     if stored.result.scale and not found.scale:
         return stored
     return replace(stored, scale=found, passed=replace(stored.passed, loan=None))

@@ -11,7 +11,7 @@ import numpy as np
 
 from crackgauge.gauge import tuning
 from crackgauge.gauge.profiles import OFFSETS, find_dips, step_for
-from crackgauge.photo.sampling import Grey, sample
+from crackgauge.photo.sampling import sample
 from crackgauge.scale.mapping import to_surface
 from crackgauge.surfaces.geometry import zoom_at
 from crackgauge.visits.alignment import Alignment
@@ -47,7 +47,7 @@ def checked_by_widths(jump: Estimate, widths: Estimate) -> Estimate:
     return jump if both.is_clear and not (low > 0 if both.value > 0 else high < 0) else both
 
 
-def _width(grey: Grey, points: np.ndarray, at_most: float) -> float:
+def _width(grey: np.ndarray, points: np.ndarray, at_most: float) -> float:
     each = np.ones(len(points))
     step = step_for((at_most + 2) * each)
     profiles = sample(grey, points, normals_of(points, 1) * step[:, None], OFFSETS)
