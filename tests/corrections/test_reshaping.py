@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import crackgauge
 from crackgauge.corrections import apply, from_pointing, rectangles
-from crackgauge.corrections.edits import Corrections, MarkReviewed, NoteAt, fingerprint, passed_scale
+from crackgauge.corrections.edits import Corrections, MarkReviewed, NoteAt, fingerprint
 from crackgauge.corrections.from_pointing import NoCrackShowsError, drawing, ignoring_width, joining, splitting
 from crackgauge.gauge.detections import Detections
 from crackgauge.photo.read import read_photo
@@ -136,8 +136,7 @@ def test_a_scale_from_another_photo_outdates_a_review():
     scale = from_pointing.scaling(read_photo(scenes.photograph(STRAIGHT)), crackgauge.TwoPoints((0, 0), (300, 0), 60))
     passed = scale.model_copy(update={"passed_from": "b.jpg"})
     before, after = (
-        MarkReviewed(detections=fingerprint(Detections.of(ONE)), passed_scale=passed_scale(edits))
-        for edits in ([], [passed])
+        MarkReviewed(detections=fingerprint(Detections.of(ONE)), borrowed_mm_per_px=size) for size in (0, 0.2)
     )
     histories = [before, scale], [before, passed], [passed, after], [after]
     assert [corrected(ONE, *edits).review.reviewed for edits in histories] == ["yes", "outdated", "yes", "outdated"]

@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 import httpx
 import numpy as np
 import pytest
+import walls
 from browser import review_app, review_process
 from helpers import band, exif, geotiff, run, save, table, until
 from PIL import Image
@@ -21,11 +22,13 @@ from starlette.testclient import TestClient
 
 from crackgauge.corrections.from_pointing import rejection
 from crackgauge.datasets.layouts import open_dataset
+from crackgauge.detect.detector import DetectorChoice
 from crackgauge.photo import opening
 from crackgauge.review import guard, uploads
 from crackgauge.review.app import create_app
-from crackgauge.review.server import survey_and_photos
+from crackgauge.review.starting import survey_and_photos, unfinished
 from crackgauge.review.workspace import Workspace
+from crackgauge.survey.find import find_photos
 
 PHOTO, MASK = band()
 HOME = "http://127.0.0.1:8123"
@@ -163,9 +166,25 @@ def test_an_upload_replaces_nothing_and_one_that_was_removed_is_taken_again(app,
     assert [upload(app, name, encoded(pixels))["fate"] for name, pixels in sent][2] == "known"
     assert inspected() == ["X (2).png", "x.png"]
     step(app, "x.png", kind="remove")
-    assert [each.name for each in uploads.unfinished(survey, uploads.dropped(survey.folder.root))] == []
+    assert [each.name for each in unfinished(survey, uploads.dropped(survey.folder.root))] == []
     upload(app, "x.png", encoded(PHOTO))
     assert inspected() == ["X (2).png", "x.png"]
+
+
+def test_the_clip_of_a_live_photo_is_left_out(app, survey, tmp_path):
+    clip = walls.write_video(tmp_path / "live.mov", [PHOTO] * 10)
+    upload(app, "live.png", encoded(PHOTO))
+    assert "live photo" in upload(app, "live.mov", clip.read_bytes())["reason"]
+    found = find_photos([clip, save(tmp_path / "live.png", PHOTO)], survey.folder.root)
+    assert [each.name for each in unfinished(survey, found)] == ["live.png"]
+
+
+def test_files_that_an_inspection_never_reached_are_not_called_added(app, survey):
+    with survey.changing_record() as record:
+        record.detector = DetectorChoice.of(None, survey.folder.root / "gone.onnx", 0.5, None)
+    upload(app, "x.png", encoded(PHOTO))
+    news = until(lambda: not (answer := app.get("/survey").json())["inspecting"] and answer)
+    assert "gone.onnx" in news["trouble"] and news["added"] == {"left": 1}
 
 
 def test_uploads_from_before_a_crash_are_inspected_at_the_next_start(tmp_path):

@@ -64,6 +64,20 @@ def test_the_map_counts_a_crack_once_and_leads_to_its_photos(tab, survey):
     expect(tab.locator("#totals")).not_to_contain_text(f"{length:g}")
 
 
+def test_a_scale_from_an_overlap_calls_for_a_new_review(tab, survey):
+    tab.keys("r")
+    tab.shows("Wall/right.png").keys("s")
+    tab.click_at((50, 50), (450, 50))
+    tab.get_by_label("Length between").fill("400")
+    tab.keys("Enter")
+    expect(tab.locator("#count")).to_have_text("0 of 2 reviewed")
+    expect(tab.open("Wall/left.png").locator("aside")).to_contain_text("changed since it was reviewed")
+    tab.wait_for_timeout(500)
+    tab.keys("r")
+    tab.shows("Wall/right.png")
+    assert survey.result("Wall/left.png").review.reviewed == "yes"
+
+
 def test_a_video_becomes_frames_on_one_map_and_is_removed_as_one(tab, survey, tmp_path):
     levels = walls.wall(2, SHAPE, [(CRACK, 4)])[0]
     frames = (walls.shot(levels, walls.stand((x, 250)), seed=x) for x in range(260, 740, 12))

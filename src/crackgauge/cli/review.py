@@ -36,7 +36,8 @@ def review(
         out.print("Bringing the tables and reports up to date. Ctrl+C leaves that for the next time.")
 
     with one_line_errors(), needing("review"), suppress(KeyboardInterrupt):
-        from crackgauge.review.server import serve, survey_and_photos
+        from crackgauge.review.server import serve
+        from crackgauge.review.starting import survey_and_photos
 
         survey, photos = survey_and_photos(folder, output)
         serve(survey, photos, port, announce, say_goodbye)

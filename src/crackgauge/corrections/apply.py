@@ -18,8 +18,8 @@ from crackgauge.corrections.edits import (
     NoteAt,
     Reject,
     Split,
+    borrowed_mm_per_px,
     fingerprint,
-    passed_scale,
     scale_by_hand,
 )
 from crackgauge.corrections.joining import apart_from, cut, joined
@@ -31,6 +31,9 @@ from crackgauge.scale.sources import PhotoScale
 from crackgauge.sizes.inspection import sized
 from crackgauge.sizes.numbering import BESIDE
 from crackgauge.sizes.width_at_point import nearest_width
+
+SAME_SCALE = 0.02
+"""A scale from an overlap shifts a little with each photo that joins. Up to this share, a review still holds."""
 
 
 def corrected(detections: Detections, scale: PhotoScale, corrections: Corrections) -> Inspection:
@@ -95,9 +98,11 @@ def _numbered(cracks: list[PixelCrack], held: list[int], spare: Iterator[int]) -
 
 
 def _review(detections: Detections, edits: Sequence[Edit], result: Inspection) -> Review:
-    seen = {(edit.detections, edit.passed_scale) for edit in edits if isinstance(edit, MarkReviewed)}
+    marks = [edit for edit in edits if isinstance(edit, MarkReviewed)]
+    seen = [mark.borrowed_mm_per_px for mark in marks if mark.detections == fingerprint(detections)]
+    holds = any(math.isclose(each, borrowed_mm_per_px(edits, result.scale), rel_tol=SAME_SCALE) for each in seen)
     return Review(
-        reviewed="no" if not seen else "yes" if (fingerprint(detections), passed_scale(edits)) in seen else "outdated",
+        reviewed="no" if not marks else "yes" if holds else "outdated",
         rejected=sum(isinstance(edit, Reject) for edit in edits),
         drawn=sum(isinstance(edit, Draw) for edit in edits),
         reshaped=sum(isinstance(edit, Split | Join) for edit in edits),

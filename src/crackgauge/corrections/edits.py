@@ -101,8 +101,8 @@ class MarkReviewed(_Edit):
     kind: Literal["reviewed"] = "reviewed"
     detections: str
     """The fingerprint of what the person saw."""
-    passed_scale: str | None = None
-    """And the id of the scale that they saw, if it came from another photo."""
+    borrowed_mm_per_px: float = 0
+    """And the scale that they saw, if it came from another photo."""
 
 
 Edit = Annotated[
@@ -133,10 +133,10 @@ def scale_by_hand(edits: Sequence[Edit]) -> SetScale | None:
     return next((edit for edit in reversed(edits) if isinstance(edit, SetScale)), None)
 
 
-def passed_scale(edits: Sequence[Edit]) -> str | None:
-    """The id of the scale that holds, if it came from another photo. It changes sizes that nobody was looking at."""
-    scale = scale_by_hand(edits)
-    return scale.id if scale and scale.passed_from else None
+def borrowed_mm_per_px(edits: Sequence[Edit], scale: Scale | None) -> float:
+    """0 unless the photo's `scale` comes from another photo. Such a one changes sizes that nobody is looking at."""
+    is_passed = (by_hand := scale_by_hand(edits)) and by_hand.passed_from
+    return scale.mm_per_px if scale and (is_passed or scale.source == "overlap") else 0
 
 
 def fingerprint(detections: Detections) -> str:

@@ -161,9 +161,9 @@ def _survey_routes(workspace: Workspace, journal: Journal, intake: Intake) -> AP
     @routes.get("/survey")
     def survey(since: str = "", photo: str = "") -> JSONResponse:
         """The page asks this all the time, so the list comes only if it has changed `since` that revision."""
+        work = {"inspecting": updater.inspecting, "trouble": updater.trouble, "comparing": workspace.comparer.status()}
         revision = digest(cache.revision(), stamp(journal.path), intake.revision)
-        answer: dict[str, Any] = {"revision": revision, "inspecting": updater.inspecting, "trouble": updater.trouble}
-        answer["comparing"] = workspace.comparer.status()
+        answer: dict[str, Any] = work | {"revision": revision}
         if revision != since:
             last_batch = [file["fate"] for batch in intake.account(only_last=True) for file in batch["files"]]
             answer |= {

@@ -10,8 +10,8 @@ from crackgauge.corrections.edits import (
     Note,
     NoteAt,
     Split,
+    borrowed_mm_per_px,
     fingerprint,
-    passed_scale,
 )
 from crackgauge.corrections.reshaping import index_at, split
 from crackgauge.errors import StaleError, UsageError
@@ -112,8 +112,8 @@ def _edits(cache: SurveyCache, stored: StoredPhoto, request: requests.OnPhoto) -
         case requests.AddNoteAt():
             return [_note_at(cache, result, request)]
         case requests.MarkAsReviewed():
-            scale = passed_scale(stored.in_force.edits)
-            return [MarkReviewed(detections=fingerprint(stored.detections), passed_scale=scale)]
+            borrowed = borrowed_mm_per_px(stored.in_force.edits, result.scale)
+            return [MarkReviewed(detections=fingerprint(stored.detections), borrowed_mm_per_px=borrowed)]
 
 
 def _drawn(cache: SurveyCache, stored: StoredPhoto, request: requests.DrawCrack) -> Draw:

@@ -114,7 +114,7 @@ def _fate(arrival: Arrival, photo: ListedPhoto | None, is_removed: bool) -> dict
     if arrival.state != "copied":
         return fate | {"fate": arrival.state}
     if not photo:
-        return fate | {"fate": "removed" if is_removed else "added"}
+        return fate | {"fate": "removed" if is_removed else "left"}
     if photo.failure:
         return fate | {"fate": "failed", "reason": photo.failure}
     if arrival.key in photo.other_keys:  # the same pixels with other metadata

@@ -11,24 +11,12 @@ from crackgauge.errors import SurveyBusyError, UsageError
 from crackgauge.review import uploads
 from crackgauge.review.address import address_of
 from crackgauge.review.app import create_app
+from crackgauge.review.starting import unfinished
 from crackgauge.review.updater import update
-from crackgauge.review.workspace import OWN_FOLDER, Workspace
-from crackgauge.survey.find import FoundPhoto, find_photos
-from crackgauge.survey.folder import RECORD, UPLOADS
+from crackgauge.review.workspace import Workspace
+from crackgauge.survey.find import FoundPhoto
 
 LOOPBACK = "127.0.0.1"
-
-
-def survey_and_photos(given: Path, output: Path | None) -> tuple[Path, list[FoundPhoto]]:
-    """A folder of photos gets its survey in `output`, or beside itself. Any other folder is the survey."""
-    is_survey = any(
-        (given / name).exists() for name in (RECORD, f"record/{RECORD}", UPLOADS, f"{OWN_FOLDER}/added.jsonl")
-    )
-    if not output:
-        if is_survey or not any(map(uploads.can_be_inspected, given.rglob("*"))):
-            return given, []
-        output = given.resolve().parent / f"{given.resolve().name}-survey"
-    return output, find_photos([given], output)
 
 
 def serve(
@@ -44,7 +32,7 @@ def serve(
         port, workspace = listener.getsockname()[1], Workspace(folder)
         try:
             found = [*uploads.dropped(workspace.survey.folder.root), *photos]
-            workspace.updater.inspect_soon(uploads.unfinished(workspace.survey, found))
+            workspace.updater.inspect_soon(unfinished(workspace.survey, found))
             app = create_app(workspace, token, port)
             config = uvicorn.Config(
                 app, log_level="error", ws="none", lifespan="off", proxy_headers=False, timeout_graceful_shutdown=2

@@ -3,11 +3,10 @@
 import hashlib
 import itertools
 import re
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path, PurePosixPath
 
-from crackgauge.api.survey import Survey
 from crackgauge.errors import PhotoError
 from crackgauge.photo.opening import check_header
 from crackgauge.photo.read import is_picture
@@ -16,8 +15,7 @@ from crackgauge.review.guard import MAX_UPLOAD_BYTES
 from crackgauge.storage.files import SCRATCH, scratch_in, sha256_of
 from crackgauge.survey.find import UNREADABLE_SUFFIXES, FoundPhoto
 from crackgauge.survey.folder import UPLOADS
-from crackgauge.survey.identity import keys_of
-from crackgauge.survey.record import key_of, paths_of
+from crackgauge.survey.record import key_of
 from crackgauge.survey.videos import is_brief
 
 _LONGEST_PART, _DEEPEST = 150, 6  # bytes, to which the survey adds its endings; and parts of a name
@@ -93,28 +91,6 @@ def dropped(survey: Path) -> list[FoundPhoto]:
     for scratch in uploads.glob(SCRATCH):
         scratch.unlink(missing_ok=True)
     return [_found(uploads, path) for path in sorted(uploads.rglob("*")) if can_be_inspected(path) and path.is_file()]
-
-
-def unfinished(survey: Survey, found: Sequence[FoundPhoto]) -> list[FoundPhoto]:
-    """Those that were neither inspected nor removed."""
-    folder, record = survey.folder, survey.record
-    waiting = {photo.key for photo in record.photos if not (photo.failure or folder.has_result(photo.key))}
-    done = {path for photo in record.photos if photo.key not in waiting for path in paths_of(photo.places, folder.root)}
-    videos = {photo.frame.video for photo in record.photos + record.removed if photo.frame}
-    videos -= {photo.frame.video for photo in record.photos if photo.frame and photo.key in waiting}
-    stills = {photo.path.with_suffix("") for photo in found if is_picture(photo.path)}
-    live = {
-        each.path
-        for each in found
-        if is_video(each.path) and each.path.with_suffix("") in stills and is_brief(each.path)
-    }
-    others = [
-        photo for photo in found if photo.path not in done and photo.path not in live and photo.name not in videos
-    ]
-    if not record.removed:
-        return others
-    keys, removed = keys_of(others), {key for photo in record.removed for key in photo.keys}
-    return [photo for photo in others if keys[photo.path] not in removed]
 
 
 def _found(uploads: Path, path: Path) -> FoundPhoto:

@@ -10,6 +10,7 @@ import { Dialog, Link } from "./common.js";
 // Those that need the user come first.
 const FATES = {
   expected: { word: "not copied", isFault: true, detail: () => "The copying was cut off. Add it again." },
+  left: { word: "not inspected yet", isFault: true, detail: () => "The next start of the app takes it up." },
   refused: { word: "refused", isFault: true, detail: file => file.reason },
   failed: { word: "not readable", isFault: true, detail: file => file.reason },
   renamed: { word: "renamed", detail: file => `It is ${file.photo} now.` },

@@ -23,8 +23,8 @@ export function SettingsDialog({ onClose }) {
       await sync();
       if (name === "standard") sortAgain();
     } catch (refusal) {
-      error = `Not saved: ${label}, since ${refusal instanceof Cancelled ? "you cancelled" : refusal.message}`;
-      if (!state.dialogs.includes("settings")) complain(error);
+      error = refusal instanceof Cancelled ? "Not saved" : `Not saved, since ${refusal.message}`;
+      if (!state.dialogs.includes("settings")) complain(`“${label}”: ${error}`);
     }
     setErrors(earlier => ({ ...earlier, [name]: error }));
   }
