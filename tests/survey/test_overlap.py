@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import suppress
 from pathlib import PureWindowsPath
 
 import cv2
@@ -10,7 +11,7 @@ import numpy as np
 import pypdfium2
 import pytest
 import scenes
-from helpers import exif, run, save, table
+from helpers import KilledError, exif, killed_after, run, save, table
 from walls import grain, moved, shot, stand, wall, warped, write_video
 
 import crackgauge
@@ -209,8 +210,11 @@ def test_map_cracking_across_photos_has_its_area_once(tmp_path):
     levels = grain(0, covered.shape) * (1 - covered) + 30 * covered
     for name, centre in {"a": (280, 230), "b": (480, 215), "c": (680, 245)}.items():
         take(tmp_path, name, stand(centre), levels, covered)
-    rows = inspected(tmp_path, mm_per_px=2).table("quantities")
-    assert sum(row["area"] or 0 for row in rows) == pytest.approx(4 * (900 * 400 + 2 * 15 * 300), rel=0.1)
+    survey = inspected(tmp_path, mm_per_px=2)
+    rows, one_photo = survey.table("quantities"), survey.result("b.png").map_areas[0].area
+    assert sum(row["area"] or 0 for row in rows) == pytest.approx(
+        one_photo * (900 * 400 + 15 * 900) / (500 * 400), rel=0.05
+    )
     assert sum(row["length"] for row in rows if row["type"] != "map") < 0.05 * sum(row["length"] for row in rows)
 
 
@@ -254,6 +258,18 @@ def test_what_joining_stores_is_made_again_even_without_the_photos(root, survey,
         mishap(path)
     assert not survey.export().failed
     assert total(survey) == pytest.approx(TOTAL / 2, rel=0.03)
+
+
+def test_a_killed_run_loses_no_number_and_leaves_no_old_map(made, tmp_path):
+    expected = None
+    for steps in (1000, *range(0, 40, 3)):
+        survey = crackgauge.Survey(shutil.copytree(made, tmp_path / str(steps)) / "out", workers=1)
+        edit(survey, "a", Split(at=in_photo("a", LONG[[400]])[0]))
+        with suppress(KilledError), killed_after(steps):
+            survey.export()
+        survey.export()
+        files = [(survey.folder.root / name).read_bytes() for name in ("surface_cracks.csv", "photos/a.png.map.json")]
+        assert files == (expected := expected or files)
 
 
 def walk(path, levels, places, **options):
