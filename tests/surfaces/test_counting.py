@@ -36,7 +36,7 @@ def view(homography, lines, width=6, off=0, name="", **facts):
 def mapped(stands, views, slack=0.5):
     placements = [np.linalg.inv(each).tolist() for each in stands]
     layout = Layout(shapes=[SHAPE] * len(stands), placements=placements, slacks=[slack] * len(stands), ties=[])
-    return crack_map(layout, Sheet.of(layout, None), views, {})
+    return crack_map(layout, Sheet.of(layout, None), views)
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)
@@ -51,7 +51,7 @@ def test_any_views_of_a_crack_give_its_length_and_one_number(seed):
     found = mapped(stands, views, slack=2)
     assert found.result.totals.length == pytest.approx(length_of(LONG), rel=0.04)
     assert len(found.result.cracks) == 1
-    assert set(found.numbers) == {(index, crack.number) for index, each in enumerate(views) for crack in each.cracks}
+    assert found.numbers == [{crack.number: 1 for crack in each.cracks} for each in views]
     quantities = assessed(found.result, Rules()).quantities
     assert sum(each.length for each in quantities) == pytest.approx(found.result.totals.length)
 

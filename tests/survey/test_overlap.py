@@ -19,7 +19,7 @@ from crackgauge.corrections.edits import Draw, Exclude, IgnoreWidth, Reject, Set
 from crackgauge.gauge.cracks import length_of
 from crackgauge.gauge.segments import PixelSegment
 from crackgauge.results import Scale
-from crackgauge.survey import joins
+from crackgauge.survey import overlaps
 from crackgauge.survey.find import _parts
 
 LONG, SHORT = scenes.wandering((60, 200), (960, 230)), scenes.wandering((330, 290), (440, 370), 1)
@@ -233,10 +233,17 @@ def test_panels_that_share_their_grain_but_not_their_cracks_stay_apart(tmp_path)
     assert column(inspected(tmp_path), "surface") == ["one.png", "other.png", "sound.png"]
 
 
+def test_a_sheet_that_hides_the_crack_does_not_keep_two_photos_apart(tmp_path):
+    levels, covered = wall(0, (460, 1050), [(SHORT, 4)])
+    take(tmp_path, "bare", STANDS["a"], levels, covered)
+    take(tmp_path, "sheet", STANDS["a"], cv2.rectangle(levels, (290, 250), (480, 410), 235, cv2.FILLED), 0 * covered)
+    assert column(inspected(tmp_path), "surface") == ["bare.png"] * 2
+
+
 def test_only_new_photos_are_searched_and_cracks_keep_their_numbers(root, survey, monkeypatch):
-    searched, find_links = [], joins.find_links
+    searched, find_links = [], overlaps.find_links
     monkeypatch.setattr(
-        joins, "find_links", lambda *photos, **more: searched.append(more["new"]) or find_links(*photos, **more)
+        overlaps, "find_links", lambda *photos, **more: searched.append(more["new"]) or find_links(*photos, **more)
     )
     edit(survey, "a", Split(at=in_photo("a", LONG[[400]])[0]))
     survey.export()
@@ -245,7 +252,7 @@ def test_only_new_photos_are_searched_and_cracks_keep_their_numbers(root, survey
     assert (root / "out/photos/a.png.map.overlay.jpg").stat().st_mtime_ns == written
     take(root, "0", stand((380, 260), zoom=1.8))
     after = inspected(root).table("surface_cracks")
-    assert searched == [[0]]
+    assert searched == [{0}]
     lengths = [{row["crack"]: row["length"] for row in rows} for rows in (before, after)]
     assert lengths[1] == pytest.approx(lengths[0], rel=0.05)
 

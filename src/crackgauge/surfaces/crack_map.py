@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import Self
+from typing import Literal, Self
 
 import cv2
 import numpy as np
@@ -68,38 +68,37 @@ class Sheet:
 class CrackMap:
     result: Inspection
     """Not assessed yet. Each segment tells in which photo it was measured."""
-    numbers: dict[CrackInView, int]
-    """For each crack of each photo that is counted, its number on the map."""
+    numbers: list[dict[int, int]]
+    """For each photo, the number on the map of each of its cracks that is counted."""
 
 
 def crack_map(
-    layout: Layout, sheet: Sheet, views: Sequence[View], earlier: Mapping[CrackInView, int], taken: int = 0
+    layout: Layout, sheet: Sheet, views: Sequence[View], earlier: Sequence[Mapping[int, int]] = (), taken: int = 0
 ) -> CrackMap:
     """A crack keeps the number that it had `earlier`. New ones get those after `taken`, from the widest down."""
-    counted, scales = count_once(layout, views), [view.scale for view in views if view.scale]
-    scale = None
-    if size := sheet.mm_per_px:
-        uncertainty = max((each.uncertainty for each in scales), default=0)
-        scale = Scale(
-            source="overlap", mm_per_px=size, uncertainty=uncertainty, homography=np.diag([size, size, 1]).tolist()
-        )
-    mappings = [mapping.Mapping(view.scale) for view in views]
-    lines = [[_on_map(sheet, views, mappings[piece.view], piece) for piece in crack.pieces] for crack in counted]
-    numbers = _numbers(counted, [max(line.widths_px.max() for line in own) for own in lines], earlier, taken)
-    photo = _as_a_photo(sheet, views[0].photo)
+    counted, scalings = count_once(layout, views), [mapping.Mapping(view.scale) for view in views]
+    lines = [[_on_map(sheet, views, scalings[piece.view], piece) for piece in crack.pieces] for crack in counted]
+    known = {(view, crack): number for view, own in enumerate(earlier) for crack, number in own.items()}
+    numbers = _numbers(counted, [max(line.widths_px.max() for line in own) for own in lines], known, taken)
+    photo, scale = _as_a_photo(sheet, views[0].photo), _scale(sheet, views)
     cracks, totals = ranked(size_cracks(list(map(_crack, counted, lines, numbers)), scale, photo.surface_px))
+    unit: Literal["mm", "px"] = "mm" if scale else "px"
     result = Inspection(
-        photo=photo,
-        model=None,
-        unit="mm" if scale else "px",
-        scale=scale,
-        totals=totals,
-        cracks=cracks,
-        review=_review(sheet, views),
+        photo=photo, model=None, unit=unit, scale=scale, totals=totals, cracks=cracks, review=_review(sheet, views)
     )
-    return CrackMap(
-        result, {view: number for crack, number in zip(counted, numbers, strict=True) for view in crack.views}
-    )
+    by_view = [dict[int, int]() for _ in views]
+    for crack, number in zip(counted, numbers, strict=True):
+        for view, own in crack.views:
+            by_view[view][own] = number
+    return CrackMap(result, by_view)
+
+
+def _scale(sheet: Sheet, views: Sequence[View]) -> Scale | None:
+    if not (size := sheet.mm_per_px):
+        return None
+    uncertainty = max((view.scale.uncertainty for view in views if view.scale), default=WORST_SCALE)
+    homography = (size, 0, 0), (0, size, 0), (0, 0, 1)
+    return Scale(source="overlap", mm_per_px=size, uncertainty=uncertainty, homography=homography)
 
 
 def _frames(to_map: np.ndarray, shapes: Sequence[Shape]) -> list[np.ndarray]:

@@ -1,10 +1,14 @@
 """The last guard against look-alikes. Panels from one mould share even their grain, but not their cracks."""
 
+import math
+
 import cv2
 import numpy as np
+import scipy
 
 from crackgauge.scale.mapping import to_surface
-from crackgauge.surfaces.geometry import margins, zoom_at
+from crackgauge.surfaces.geometry import area_of, margins, zoom_at
+from crackgauge.surfaces.registration import Link
 from crackgauge.surfaces.texture import SmallCopy
 
 PLAIN = 0.15
@@ -12,12 +16,17 @@ PLAIN = 0.15
 FADED = 0.3
 """It is not there if the other photo shows less than this share of that darkness. Light changes it by less."""
 MOSTLY, FEWEST_POINTS = 0.6, 40
+_BESIDE = 0.07  # of the side of the overlap: one and a half steps between its patches
 _AROUND, _SLACK = 25, 7  # pixels of the small copies
 
 
-def cracks_vanish(points: np.ndarray, first: SmallCopy, second: SmallCopy, homography: np.ndarray) -> bool:
+def cracks_vanish(points: np.ndarray, first: SmallCopy, second: SmallCopy, link: Link) -> bool:
     """Whether the second photo shows bare surface at most of these points of the first one's cracks."""
-    points = points[margins(homography, points, second.photo_shape) > 0]
+    homography, gaps = link.homography, scipy.spatial.KDTree(link.first).query(points)[0]
+    # Where nothing around a crack agrees, a hand or a card hides it.
+    points = points[
+        (gaps < _BESIDE * math.sqrt(area_of(link.first))) & (margins(homography, points, second.photo_shape) > 0)
+    ]
     if len(points) < FEWEST_POINTS:
         return False
     finer = np.median(zoom_at(second.from_photo @ homography, points) / zoom_at(first.from_photo, points))

@@ -29,7 +29,7 @@ from crackgauge.survey.workers import Local, Workers
 
 _MANY_PHOTOS = 100  # from here on, exports are worth a process each
 Progress = Callable[[int, int], None]
-"""Is told how many photos are done, and of how many."""
+"""Is told how many photos are done, and of how many; before that, the same of the seconds of each video."""
 
 
 @dataclass(frozen=True)
@@ -101,35 +101,37 @@ class Update:
         marked = outputs.mark_all()
         self._remove(removing)
         if inspecting:
-            inspecting = replace(inspecting, photos=with_frames(self.folder, inspecting.photos, self.notes))
-        keys, neighbours = keys_of(inspecting.photos) if inspecting else {}, Neighbours(self.folder)
-        while True:
-            orders = self._admit(inspecting, keys) if inspecting else {}
-            jobs = self._jobs(orders, neighbours.surfaces(self.record))
-            entries = self._entries(jobs)
-            if not merge_twins(self.folder, self.record, entries):
-                break
-        self._join()
-        # What a photo gets from its neighbours is known only now.
-        surfaces = neighbours.surfaces(self.record)
-        before, jobs = jobs, self._jobs(orders, surfaces)
-        entries |= self._entries(
-            [new for new, old in zip(jobs, before, strict=True) if new.passed.stamp != old.passed.stamp]
-        )
-        photos = [(replace(job, order=None), entries[job.photo.name]) for job in jobs]
-        contents = contents_of(self.folder, self.record.presentation, photos, self._maps(surfaces))
-        asked = {name for job in jobs if job.order for name in (job.photo.name, *job.photo.copies)}
+            inspecting = replace(
+                inspecting, photos=with_frames(self.folder, inspecting.photos, self.notes, self.progress)
+            )
+        contents, asked = self._derive(inspecting)
         concerned = [entry for entry in contents.entries if entry.name in asked or not (inspecting or removing)]
-        state = digest(
-            contents.presentation,
-            [digest(entry.model_dump_json()) for entry in (*contents.entries, *contents.surfaces)],
-        )
+        shown = [digest(entry.model_dump_json()) for entry in (*contents.entries, *contents.surfaces)]
+        state = digest(contents.presentation, shown)
         renewed = [name for name in outputs.stale(state) if name not in FOLDERS]
         written, unwritten = _write(outputs, contents, list(dict.fromkeys([*ALWAYS, *formats, *renewed])), state)
         stale = {name: unwritten.get(name, "The survey has changed") + "." for name in outputs.stale(state)}
         with self.folder.editing():
             outputs.mark_only(stale, marked)
         return Outcome(contents, concerned, written, unwritten, list(stale), self.notes)
+
+    def _derive(self, inspecting: Inspecting | None) -> tuple[Contents, set[str]]:
+        """Bring the files of all photos and surfaces up to date. Also returns the names of the inspected photos."""
+        keys, neighbours = keys_of(inspecting.photos) if inspecting else {}, Neighbours(self.folder)
+        while True:
+            orders = self._admit(inspecting, keys) if inspecting else {}
+            first = self._jobs(orders, neighbours.surfaces(self.record))
+            entries = self._entries(first)
+            if not merge_twins(self.folder, self.record, entries):
+                break
+        self._join()
+        # What a photo gets from its neighbours is known only now.
+        jobs = self._jobs(orders, surfaces := neighbours.surfaces(self.record))
+        changed = [job for job, before in zip(jobs, first, strict=True) if job.passed.stamp != before.passed.stamp]
+        entries |= self._entries(changed)
+        photos = [(replace(job, order=None), entries[job.photo.name]) for job in jobs]
+        asked = {name for job in jobs if job.order for name in (job.photo.name, *job.photo.copies)}
+        return contents_of(self.folder, self.record.presentation, photos, self._maps(surfaces)), asked
 
     def _remove(self, photos: Sequence[ListedPhoto]) -> None:
         before, keys = self.record.photos, {photo.key for photo in photos}

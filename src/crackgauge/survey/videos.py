@@ -1,9 +1,9 @@
 """Videos in a survey. The frames that are chosen are kept as files, and are photos from then on."""
 
 import io
+import math
 import shutil
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -12,7 +12,6 @@ from pathlib import Path
 from PIL import ExifTags, Image
 from pydantic import BaseModel
 
-from crackgauge.cores import available_cores
 from crackgauge.errors import CrackgaugeError, PhotoError
 from crackgauge.photo.video import Frame, Video, is_video, open_video
 from crackgauge.storage.files import write_file
@@ -28,6 +27,7 @@ FOLLOWED_FPS = 12
 LIVE_PHOTO_S = 4
 _QUALITY = 97  # its loss is far below the video's own
 _ENDS_EARLY = 0.9  # of the frames that the file states
+_Progress = Callable[[int, int], None]
 
 
 class _Chosen(BaseModel):
@@ -36,16 +36,18 @@ class _Chosen(BaseModel):
     """The share of the video that could be decoded."""
 
 
-def with_frames(folder: SurveyFolder, found: Sequence[FoundPhoto], notes: list[str]) -> list[FoundPhoto]:
+def with_frames(
+    folder: SurveyFolder, found: Sequence[FoundPhoto], notes: list[str], progress: _Progress
+) -> list[FoundPhoto]:
     """Each video is replaced by its chosen frames. One that cannot be read stays, with the reason."""
     photos = [each for each in found if not is_video(each.path)]
     stills = {each.path.with_suffix("") for each in photos}
     videos = [each for each in found if is_video(each.path)]
     if live := [each for each in videos if each.path.with_suffix("") in stills and is_brief(each.path)]:
         notes.append(f"the clips of live photos are left out, since their photos show the same: {len(live)}")
-    with ThreadPoolExecutor(available_cores()) as pool:
-        frames = pool.map(lambda video: _frames_of(folder, video, notes), (each for each in videos if each not in live))
-        return photos + [frame for own in frames for frame in own]
+    return photos + [
+        frame for each in videos if each not in live for frame in _frames_of(folder, each, notes, progress)
+    ]
 
 
 def forget_frames(folder: SurveyFolder, gone: Sequence[ListedPhoto], staying: Sequence[ListedPhoto]) -> None:
@@ -61,10 +63,10 @@ def is_brief(path: Path) -> bool:
     return False
 
 
-def _frames_of(folder: SurveyFolder, video: FoundPhoto, notes: list[str]) -> list[FoundPhoto]:
+def _frames_of(folder: SurveyFolder, video: FoundPhoto, notes: list[str], progress: _Progress) -> list[FoundPhoto]:
     key = key_of_file(video.path)
     try:
-        chosen = _kept(folder, key) or _choose(folder, key, video.path)
+        chosen = _kept(folder, key) or _choose(folder, key, video.path, progress)
     except PhotoError as error:
         return [replace(video, failure=str(error))]
     if chosen.played < _ENDS_EARLY:
@@ -91,10 +93,10 @@ def _kept(folder: SurveyFolder, key: str) -> _Chosen | None:
     return None
 
 
-def _choose(folder: SurveyFolder, key: str, path: Path) -> _Chosen:
+def _choose(folder: SurveyFolder, key: str, path: Path, progress: _Progress) -> _Chosen:
     frames = list[VideoFrame]()
     with open_video(path) as video:
-        for index, each in enumerate(choose_frames(video.frames(max(int(video.fps / FOLLOWED_FPS + 0.1), 1)))):
+        for index, each in enumerate(choose_frames(_played(video, progress))):
             # Its time is its name, so two cannot share one, whatever the file says.
             time_s = round(max(each.frame.time_s, frames[-1].time_s + 0.01 if frames else 0), 2)
             motion = None if each.from_last is None else each.from_last.tolist()
@@ -103,6 +105,14 @@ def _choose(folder: SurveyFolder, key: str, path: Path) -> _Chosen:
         chosen = _Chosen(frames=frames, played=video.decoded / max(video.frame_count, video.decoded))
     write_stored(folder.frames(key) / "frames.json", chosen)
     return chosen
+
+
+def _played(video: Video, progress: _Progress) -> Iterator[Frame]:
+    seconds, done = math.ceil(video.frame_count / max(video.fps, 1)), -1
+    for frame in video.frames(max(int(video.fps / FOLLOWED_FPS + 0.1), 1)):
+        if done < (done := min(int(frame.time_s), seconds)):
+            progress(done, seconds)
+        yield frame
 
 
 def _as_jpeg(frame: Frame, video: Video) -> bytes:
