@@ -36,7 +36,7 @@ from crackgauge.storage.files import write_file
 from crackgauge.surfaces.geometry import zoom_at
 from crackgauge.surfaces.keypoints import find_keypoints
 from crackgauge.surfaces.search import find_links
-from crackgauge.visits.stations import strands
+from crackgauge.visits.measuring.stations import strands
 
 MOVEMENTS = (0, 0), (0, 1), (0.4, 0), (0.4, 1), (1, 0.5), (2.5, 2), (5, 0)
 GROUPS = (

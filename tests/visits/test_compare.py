@@ -14,6 +14,7 @@ from crackgauge.cli import expanded
 from crackgauge.corrections.edits import Exclude
 from crackgauge.corrections.from_pointing import rejection
 from crackgauge.storage.files import sha256_of
+from crackgauge.visits.places import find_matches
 
 FIXED = "visit date photo crack status opening opening_low opening_high sliding length new_length unit"
 ODD_NAME = "=1+1 &amp; #strong[é].png"
@@ -101,7 +102,7 @@ def test_places_that_a_visit_left_out_are_listed_and_taken_up_again(site, three_
     added = at(rows, 320, 3, "a.png", first_visit="2")
     assert (added["status"], added["photo"], added["unit"]) == ("grown", "z.png", "px")
     gaps = [tuple(row.values()) for row in table(site / "changes/not_covered.csv")]
-    assert ("2", "1", "b.png", "0", missed["crack"]) in gaps and ("1", "2", "a.png", "0", "") in gaps
+    assert ("2", "1", "b.png", "0", missed["crack"]) in gaps and ("1", "2", "a.png", "0", added["crack"]) in gaps
 
 
 def test_the_reports_lead_with_what_grew_and_keep_text_as_text(site, three_visits):
@@ -249,3 +250,29 @@ def test_the_demo_shows_a_second_visit(tmp_path):
     assert rows.keys() == {"grown", "new", "unchanged"} and float(rows["grown"]["opening"]) == pytest.approx(
         0.3, abs=0.03
     )
+
+
+def test_a_photo_that_is_recognised_only_in_the_visit_before_is_still_measured_against_the_first(site):
+    def only_neighbours(earlier, later):
+        return [match for match in find_matches(earlier, later) if match.later.visit == match.earlier.visit + 1]
+
+    with mock.patch("crackgauge.visits.following.find_matches", only_neighbours):
+        changes = crackgauge.compare(site / "2024/a.png", site / "2025" / ODD_NAME, site / "2026/x.png").changes
+    last = next(change for change in changes if change.visit == 3 and change.x < 200)
+    assert (last.first_visit, last.opening) == (1, pytest.approx(3, abs=0.15))
+
+
+@pytest.mark.parametrize(
+    "pixels", [np.zeros((1, 1)), np.full((300, 400), 128), np.zeros((31, 4000))], ids=lambda each: str(each.shape)
+)
+def test_photos_that_show_nothing_are_not_called_sound(tmp_path, pixels):
+    for step in range(2):
+        save(tmp_path / f"frames/{step}.png", pixels.astype(np.uint8) + step)
+    visits = run("compare", tmp_path / "frames/0.png", tmp_path / "frames/1.png", "-o", tmp_path / "visits")
+    series = run("compare", "--series", tmp_path / "frames", "-o", tmp_path / "series", "--line", "0,0,9,9")
+    assert (visits.exit_code, series.exit_code) == (0, 0) and "nothing could be compared" in visits.stdout
+    assert "could be followed" in series.stdout and "No crack crosses the line" in series.stdout
+
+
+def test_a_survey_cannot_be_made_over_a_comparison(site, three_visits):
+    assert run("inspect", site / "2024", "-o", site / "changes").exit_code == 2

@@ -11,14 +11,14 @@ from crackgauge.gauge.cracks import PixelCrack
 from crackgauge.gauge.segments import PixelSegment
 from crackgauge.results import PhotoInfo
 from crackgauge.scale.mapping import to_surface
-from crackgauge.visits.alignment import Alignment
-from crackgauge.visits.estimate import Estimate
-from crackgauge.visits.finding import total_length
-from crackgauge.visits.pair import compare_pair
+from crackgauge.visits.measuring.alignment import Alignment
+from crackgauge.visits.measuring.estimate import Estimate
+from crackgauge.visits.measuring.finding import total_length
+from crackgauge.visits.measuring.pair import compare_pair
+from crackgauge.visits.measuring.stations import stations_across, stations_along, strands
+from crackgauge.visits.measuring.viewpoint import Viewpoints
 from crackgauge.visits.shot import Shot
-from crackgauge.visits.stations import stations_across, stations_along, strands
 from crackgauge.visits.verdict import judge
-from crackgauge.visits.viewpoint import Viewpoints
 
 VIEW = stand(7, 1.05, (5, -4), 0.02)
 

@@ -17,12 +17,12 @@ from crackgauge.summary.entries import Presentation, ReportOptions
 from crackgauge.survey.record import Record
 from crackgauge.visits.comparison import Comparison
 from crackgauge.visits.following import Following
-from crackgauge.visits.frames import Frames
 from crackgauge.visits.notes import notes_on
 from crackgauge.visits.output import require_room, write_comparison
 from crackgauge.visits.parallel import Progress, team_for
 from crackgauge.visits.places import shared_scales
-from crackgauge.visits.series import follow_series
+from crackgauge.visits.series.following import follow_series
+from crackgauge.visits.series.frames import Frames
 
 _Path = str | os.PathLike[str]
 TITLE = "Crack monitoring"

@@ -8,6 +8,7 @@ from pathlib import Path
 from crackgauge.api.survey import Survey
 from crackgauge.detect.detector import DetectorChoice
 from crackgauge.errors import CrackgaugeError, UsageError
+from crackgauge.photo.video import is_video
 from crackgauge.scale.sources import LaserRange, Marker, PixelSize, ScaleSource
 from crackgauge.scale.table import read_scales
 from crackgauge.storage.files import as_text, digest
@@ -45,7 +46,7 @@ class VisitReader:
     def read(self, paths: Sequence[Path], days: Sequence[str | None], one_first_photo: bool) -> list[Visit]:
         """Whatever makes the call a wrong one is found before any photo is inspected."""
         files = list(map(self._files, paths))
-        if one_first_photo and len(files[0]) > 1:
+        if one_first_photo and (len(files[0]) > 1 or any(map(is_video, map(Path, files[0])))):
             raise UsageError("the line lies in the first visit's photo, so that visit must have only one")
         if isinstance(self.source, PixelSize):
             require_one_camera({name: file for name, file in files[0].items() if file})

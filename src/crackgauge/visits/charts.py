@@ -16,16 +16,12 @@ _FEW_VISITS = 8
 
 def over_time(comparison: Comparison, crack: Sized, show: Display) -> str:
     """The bars are the intervals of the change. The first width's own error is the same at every visit."""
-    history = [
-        each
-        for each in comparison.histories[crack.seen.number]
-        if each.seen.earlier is not None and each.change.unit == crack.change.unit
-    ]
     first, start = crack.seen.earlier, crack.change.first_width or 0
     measured = [
         (each.seen.later, each.change)
-        for each in history
-        if each.seen.later and each.change.opening is not None and each.change.first_visit == first.visit
+        for each in comparison.histories[crack.seen.number]
+        if each.seen.later and each.change.opening is not None
+        if (each.change.first_visit, each.change.unit) == (first.visit, crack.change.unit)
     ]
     if not measured:
         return ""
@@ -58,18 +54,10 @@ def along_crack(crack: Sized, show: Display) -> str:
     measure = show.lengths_up_to(crack.change.length)
     per_pixel = (crack.change.measured_length or 0) / sum(each.length for each in crack.seen.finding.movement.counted)
     xs = (lengths.cumsum() - lengths / 2) * per_pixel * measure.factor
+    openings = [(point.opening, point.opening_low, point.opening_high) for point in points]
+    slidings = [(point.sliding, point.sliding_low, point.sliding_high) for point in points]
+    kinds = [("opening", BLUE, openings), *[("sliding", _ORANGE, slidings)] * bool(crack.change.sliding_to)]
     courses = [
-        Course(
-            name,
-            colour,
-            np.column_stack(
-                [
-                    xs,
-                    np.array([[getattr(point, name + end) for end in ("", "_low", "_high")] for point in points])
-                    * show.factor,
-                ]
-            ),
-        )
-        for name, colour in [("opening", BLUE), *[("sliding", _ORANGE)] * bool(crack.change.sliding_to)]
+        Course(name, colour, np.column_stack([xs, np.array(rows) * show.factor])) for name, colour, rows in kinds
     ]
     return course_chart(f"Along the crack ({show.unit})", f"Along the measured stretches ({measure.unit})", courses)

@@ -10,11 +10,12 @@ from functools import partial
 import numpy as np
 
 from crackgauge.gauge.cracks import PixelCrack
+from crackgauge.sizes.numbering import inherited
 from crackgauge.surfaces.keypoints import Keypoints
 from crackgauge.visits.changes import Gap
-from crackgauge.visits.finding import Finding
+from crackgauge.visits.measuring.finding import Finding
+from crackgauge.visits.measuring.pair import compare_pair
 from crackgauge.visits.observation import CHANGED, Observation, Verdict
-from crackgauge.visits.pair import compare_pair
 from crackgauge.visits.parallel import Team
 from crackgauge.visits.places import Match, by_earlier, find_matches, share_shown, spread_over
 from crackgauge.visits.shot import Shot, ShotKey, UnreadableShotError
@@ -23,7 +24,7 @@ from crackgauge.visits.visit import Visit
 
 WELL_COVERED = 0.75
 """A photo is listed as not covered below this share. Hand-held shots of one place never coincide."""
-_MOSTLY = 0.5
+_MOSTLY = 0.5  # a crack of which earlier photos show less than this is first seen now
 
 
 @dataclass(eq=False)
@@ -44,6 +45,11 @@ class _Place:
         self.numbers[-seen.number] = seen.number
         if not seen.finding.old_lines:
             self.when_new[seen.number] = seen
+
+    def number_of(self, finding: Finding) -> int | None:
+        """In the comparison. Another photo of the same visit may have led to its adoption just now."""
+        adopted = [crack for crack in self.shot.cracks if crack.number < 0]
+        return self.numbers.get(finding.earlier or inherited([PixelCrack(finding.lines)], adopted).get(0, 0))
 
     def as_first_seen(self, finding: Finding) -> Finding:
         """An adopted crack has no number in the photo, and a new one no old lines."""
@@ -69,7 +75,7 @@ class Following:
         for index, visit in enumerate(visits[1:]):
             self.matches += (matches := self._match(visit, visits[index]))
             numbers = self._observe(visit, list(self._findings(matches, visits)))
-            self._list_gaps(visit, matches)
+            self._list_missed(visit, matches)
             self._settle(visit, matches, numbers)
 
     def _match(self, visit: Visit, before: Visit) -> list[Match]:
@@ -91,14 +97,8 @@ class Following:
     def _findings(self, matches: Sequence[Match], visits: Sequence[Visit]) -> Iterator[tuple[Match, Finding]]:
         due = [match for match in matches if match.holds_cracks]
         jobs = (
-            partial(
-                compare_pair,
-                match.earlier,
-                match.later,
-                match.homography,
-                self.ruler if match.earlier.visit == 1 else None,
-            )
-            for match in due
+            partial(compare_pair, each.earlier, each.later, each.homography, self._ruler_in(each.earlier))
+            for each in due
         )
         for match, done in zip(due, self.team.run("Comparing", jobs, len(due)), strict=True):
             try:
@@ -106,21 +106,19 @@ class Following:
             except UnreadableShotError as error:
                 visits[error.key[0] - 1].failed[error.key[1]] = error.reason
 
+    def _ruler_in(self, shot: Shot) -> np.ndarray | None:
+        return self.ruler if shot.visit == 1 else None
+
     def _observe(self, visit: Visit, findings: Sequence[tuple[Match, Finding]]) -> dict[object, int]:
         """Returns the numbers that the visit's cracks have taken on."""
         views, numbers, rejected = dict[int, list[Observation]](), dict[object, int](), set[int]()
         for match, found in sorted(findings, key=lambda each: each[1].earlier is None):  # the known ones first
-            place, names = (
-                self._places[match.earlier.key],
-                [_identity(visit, match.later, each) for each in found.later],
-            )
-            if found.earlier is not None and found.earlier not in place.numbers:
-                continue
-            number = (
-                place.numbers[found.earlier]
-                if found.earlier
-                else next(filter(None, map(numbers.get, names)), 0) or self._next_number()
-            )
+            place = self._places[match.earlier.key]
+            if found.earlier and found.earlier not in place.numbers:
+                continue  # a person took it out at an earlier visit
+            names = [_identity(visit, match.later, crack) for crack in found.later]
+            given = (numbers[name] for name in names if name in numbers)
+            number = place.number_of(found) or next(given, 0) or self._next_number()
             for name in names:
                 numbers.setdefault(name, number)
             finding, when_new = place.as_first_seen(found), place.when_new.get(number) if found.earlier else None
@@ -148,37 +146,41 @@ class Following:
                     )
         return unseen
 
-    def _list_gaps(self, visit: Visit, matches: Sequence[Match]) -> None:
-        missed: dict[ShotKey, list[int]] = {}
+    def _list_missed(self, visit: Visit, matches: Sequence[Match]) -> None:
+        missed, ways = dict[ShotKey, list[int]](), by_earlier(matches)
         for seen in self.observations:
             if seen.visit == visit.number and not seen.later:
                 missed.setdefault(seen.earlier.key, []).append(seen.number)
-        ways = by_earlier([*matches, *(match.reversed() for match in matches)])
-        photos = [(visit.number, place.shot) for place in self._places.values()] + [(1, shot) for shot in visit.shots]
-        for absent, shot in photos:
-            covered = share_shown(spread_over(shot), ways.get(shot.key, []))
-            if covered < WELL_COVERED or shot.key in missed:
-                self.gaps.append(Gap(absent, shot.visit, shot.name, round(covered, 2), missed.get(shot.key, [])))
+        for key, place in self._places.items():
+            if gap := _gap(visit.number, place.shot, ways.get(key, []), missed.get(key, [])):
+                self.gaps.append(gap)
 
     def _settle(self, visit: Visit, matches: Sequence[Match], numbers: dict[object, int]) -> None:
         """The visit's photos of places that none showed before become the start for later visits."""
         back = by_earlier(match.reversed() for match in matches)
         for shot in visit.shots:
             place, ways = _Place(shot, visit.keypoints[shot.name]), back.get(shot.key, [])
-            is_first, fresh = not self._last_number, False
+            is_very_first, first_seen = not self._last_number, []
             for crack in sorted(shot.cracks, key=lambda crack: crack.number):
                 name = _identity(visit, shot, crack.number)
                 if name not in numbers and share_shown(crack.points, ways) < _MOSTLY:
-                    numbers[name], fresh = self._next_number(crack.number * is_first), True
+                    numbers[name] = self._next_number(crack.number * is_very_first)
+                    first_seen.append(numbers[name])
                 if name in numbers:
                     place.numbers[crack.number] = numbers[name]
-            if fresh or share_shown(spread_over(shot), ways) < WELL_COVERED:
+            if gap := _gap(1, shot, ways, first_seen):
                 self._places[shot.key] = place
+                self.gaps += [gap] * (visit.number > 1)
 
     def _next_number(self, wanted: int = 0) -> int:
         """The cracks of the very first photo keep the numbers that people know them by."""
         self._last_number = max(self._last_number + 1, wanted)
         return self._last_number
+
+
+def _gap(absent: int, shot: Shot, ways: Sequence[Match], cracks: list[int]) -> Gap | None:
+    covered = share_shown(spread_over(shot), ways)
+    return Gap(absent, shot.visit, shot.name, round(covered, 2), cracks) if covered < WELL_COVERED or cracks else None
 
 
 def _identity(visit: Visit, shot: Shot, crack: int) -> object:
@@ -203,9 +205,7 @@ def _most_telling(views: Sequence[Observation]) -> Observation:
 
 def _denies(other: Observation, change: Observation) -> bool:
     theirs, ours, place = other.finding.movement, change.finding.movement, change.telling_reading
-    if not (
-        theirs and ours and place and other.verdict.status == "unchanged" and other.earlier.key == change.earlier.key
-    ):
+    if not (theirs and ours and place) or other.verdict.status != "unchanged" or other.earlier is not change.earlier:
         return False
     is_there = any(np.hypot(*(each.at - place.at)) < each.length for each in theirs.readings)
     return is_there and ours.opening.is_clear and theirs.opening.error < ours.opening.error

@@ -24,7 +24,7 @@ def notes_on(visits: Sequence[Visit], matches: Sequence[Match], scaled: Containe
             f"by its photos' dates, visit {backwards.later.visit} came before visit {backwards.earlier.visit};"
             " if so, give them the other way round, for growth now shows as closing"
         )
-    if same := sum(match.earlier.photo.content == match.later.photo.content is not None for match in matches):
+    if same := sum(match.earlier.photo.content == match.later.photo.content for match in matches):
         notes.append(f"the very same photo is in two visits, and so shows no change: {counted(same, 'pair')}")
     if contradicting := [(match, ratio) for match in matches if (ratio := _contradiction(match))]:
         match, ratio = contradicting[0]

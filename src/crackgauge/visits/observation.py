@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from crackgauge.gauge.segments import PixelSegment
-from crackgauge.visits.finding import Finding
-from crackgauge.visits.movement import Reading
+from crackgauge.visits.measuring.finding import Finding
+from crackgauge.visits.measuring.movement import Reading
 from crackgauge.visits.shot import Shot
 
 Status = Literal["grown", "closed", "new", "unchanged", "unclear"]

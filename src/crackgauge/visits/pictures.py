@@ -15,10 +15,10 @@ from crackgauge.report.parts import Figure
 from crackgauge.scale.mapping import Mapping, to_surface
 from crackgauge.sizes.display import Display
 from crackgauge.surfaces.geometry import resizing, shrunk, zoom_at
-from crackgauge.visits.movement import Reading
+from crackgauge.visits.measuring.movement import Reading
+from crackgauge.visits.measuring.texture import patch_at, resampled, shown_part
 from crackgauge.visits.observation import Status
 from crackgauge.visits.sizing import Sized
-from crackgauge.visits.texture import patch_at, resampled, shown_part
 
 CLOSE_UP, OVERVIEW_SIDE = (720, 480), 900
 _LEAST_VIEW, _VIEW_IN_WIDTHS = 300, 24  # how wide a close-up's view is: in pixels at least, and in widths of the crack

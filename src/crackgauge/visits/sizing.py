@@ -16,8 +16,8 @@ from crackgauge.sizes.assessment import grade_of
 from crackgauge.sizes.sizing import size_cracks
 from crackgauge.sizes.standard import Standard
 from crackgauge.visits.changes import Change, LineCrossing, PointChange
-from crackgauge.visits.estimate import Estimate
-from crackgauge.visits.movement import Reading
+from crackgauge.visits.measuring.estimate import Estimate
+from crackgauge.visits.measuring.movement import Reading
 from crackgauge.visits.observation import CHANGED, Observation
 from crackgauge.visits.verdict import opening_of
 

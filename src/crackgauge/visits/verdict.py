@@ -2,10 +2,10 @@
 
 import math
 
-from crackgauge.visits.estimate import Estimate
-from crackgauge.visits.finding import Finding, total_length
-from crackgauge.visits.growth import LEAST_GROWTH
-from crackgauge.visits.movement import Movement
+from crackgauge.visits.measuring.estimate import Estimate
+from crackgauge.visits.measuring.finding import Finding, total_length
+from crackgauge.visits.measuring.growth import LEAST_GROWTH
+from crackgauge.visits.measuring.movement import Movement
 from crackgauge.visits.observation import Observation, Verdict
 from crackgauge.visits.shot import Shot
 

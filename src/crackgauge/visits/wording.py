@@ -48,6 +48,13 @@ def warnings_of(comparison: Comparison) -> Iterator[tuple[str, str]]:
     """Each with the place in the report that says more, if one does."""
     if missed := sum(not history[-1].seen.later for history in comparison.histories.values()):
         yield f"The last visit does not show {counted(missed, 'crack')}.", "gaps"
+    if added := sum(len(gap.cracks) for gap in comparison.not_covered if gap.visit < gap.photo_visit):
+        yield f"No earlier photo shows the place of {counted(added, 'crack')}, which may be old or new.", "gaps"
+    if unfit := [shot for shot in comparison.shots if shot.photo.quality]:
+        more = f", and {len(unfit) - 1:,} more are not fit to measure" * (len(unfit) > 1)
+        yield f"{unfit[0].name} is {unfit[0].photo.quality}{more}. New cracks can hide in such a photo.", ""
+    if comparison.ruler is not None and not any(seen.finding.crossings for seen in comparison.observations):
+        yield "No crack crosses the line. Its ends are in pixels of the first photo, from the top left.", ""
     if comparison.failed:
         yield f"{counted(len(comparison.failed), 'photo')} could not be compared.", "failed"
     if unscaled := sum(crack.change.unit == "px" for crack in comparison.latest):

@@ -11,9 +11,9 @@ from crackgauge.gauge.cracks import PixelCrack, runs
 from crackgauge.gauge.segments import PixelSegment
 from crackgauge.scale.mapping import stretches
 from crackgauge.sizes.numbering import BESIDE
-from crackgauge.visits.finding import total_length
-from crackgauge.visits.movement import Meter
-from crackgauge.visits.presence import Earlier, presence
+from crackgauge.visits.measuring.finding import total_length
+from crackgauge.visits.measuring.movement import Meter
+from crackgauge.visits.measuring.presence import Earlier, presence
 
 LEAST_GROWTH = 36  # samples; shorter stretches come and go with the light
 _SURE_SHARE = 0.4  # of a new stretch; the rest may be only probably new

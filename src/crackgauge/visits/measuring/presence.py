@@ -13,9 +13,9 @@ import scipy
 from crackgauge.gauge.segments import PixelSegment
 from crackgauge.photo.sampling import sample
 from crackgauge.scale.mapping import to_surface
-from crackgauge.visits.movement import Meter
-from crackgauge.visits.stations import Station, normals_of, stations_along, travelled
-from crackgauge.visits.texture import FILTER_REACH, band_passed, patch_at, resampled, spread
+from crackgauge.visits.measuring.movement import Meter
+from crackgauge.visits.measuring.stations import Station, normals_of, stations_along, travelled
+from crackgauge.visits.measuring.texture import FILTER_REACH, band_passed, patch_at, resampled, spread
 
 _OFFSETS = np.arange(-44, 45, dtype=np.float32)  # samples across the line
 _ON_LINE, _OFF_LINE = 1, 8
@@ -37,18 +37,17 @@ class Earlier(IntEnum):
 
 
 @dataclass(frozen=True)
-class Patches:
+class _Patches:
     """Both photos about one place, band-passed and laid on each other."""
 
     earlier: np.ndarray
     later: np.ndarray
-    to_earlier: np.ndarray
     to_later: np.ndarray
     slack: int
     """By how many samples the middle of a crack may have moved."""
 
     @classmethod
-    def about(cls, meter: Meter, station: Station) -> "Patches | None":
+    def about(cls, meter: Meter, station: Station) -> "_Patches | None":
         """None where the two cannot be laid on each other exactly."""
         if not (jump := meter.jump(station)):
             return None
@@ -60,7 +59,7 @@ class Patches:
             band_passed(resampled(photo, to_photo, (2 * half + 1,) * 2))
             for photo, to_photo in ((meter.alignment.earlier, to_earlier), (meter.alignment.later, to_later))
         )
-        return cls(earlier, later, to_earlier, to_later, _ON_LINE + round(np.hypot(*jump.shift) / 4 / step))
+        return cls(earlier, later, to_later, _ON_LINE + round(np.hypot(*jump.shift) / 4 / step))
 
 
 def presence(meter: Meter, line: PixelSegment, in_later: np.ndarray) -> np.ndarray:
@@ -71,12 +70,12 @@ def presence(meter: Meter, line: PixelSegment, in_later: np.ndarray) -> np.ndarr
         own = (way >= start) & (way <= start + station.length + 1e-6)
         around = (way >= start - _ALONG) & (way <= start + station.length + _ALONG)
         start += station.length
-        if patches := Patches.about(meter, station):
+        if patches := _Patches.about(meter, station):
             shown[own] = _read(patches, in_later[around])[own[around]]
     return shown
 
 
-def _read(patches: Patches, in_later: np.ndarray) -> np.ndarray:
+def _read(patches: _Patches, in_later: np.ndarray) -> np.ndarray:
     points = to_surface(np.linalg.inv(patches.to_later), in_later)
     across = normals_of(points, 5)
     earlier, later = (-sample(each, points, across, _OFFSETS) for each in (patches.earlier, patches.later))

@@ -9,11 +9,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from crackgauge.visits.alignment import Alignment
-from crackgauge.visits.stations import CrackLines, Station
-from crackgauge.visits.texture import FILTER_REACH, best_match, patch_at, resampled, shown_part, texture_of
+from crackgauge.visits.measuring.alignment import Alignment
+from crackgauge.visits.measuring.stations import CrackLines, Station
+from crackgauge.visits.measuring.texture import FILTER_REACH, best_match, patch_at, resampled, shown_part, texture_of
 
 _CELL = 8  # samples; the sums of the fit are taken by cell, and cells that do not match count less
+_LEAST_CELL = 0.25  # of a cell must be surface
+_MISFIT = 2  # a cell that differs so many times more than is usual counts half
 _LEAST_SIDE = 0.03  # of the window
 _RIVAL = 0.85  # a side is found if no other place correlates this nearly as well
 _LEAST_CORRELATION = 0.2
@@ -76,14 +78,11 @@ def measure_jump(alignment: Alignment, cracks: CrackLines, station: Station, win
         return None
     motion, covariance, correlation = found
     axes = station.axes * window.step
-    about_centre = patch_at(np.full(2, half - 0.5), half)
-    shared = (
-        about_centre
-        @ (np.eye(3) + np.vstack([motion[:6].reshape(2, 3) / half, np.zeros(3)]))
-        @ np.linalg.inv(about_centre)
-    )
+    from_centre = patch_at(np.full(2, half - 0.5), half)
+    shared = np.eye(3) + np.vstack([motion[:6].reshape(2, 3) / half, np.zeros(3)])
+    midway = to_later @ from_centre @ shared @ np.linalg.inv(to_earlier @ from_centre)
     error = np.sqrt(np.diag(axes @ covariance[_JUMP, _JUMP] @ axes.T))
-    return Jump(station, axes @ motion[_JUMP], error, correlation, to_later @ shared @ np.linalg.inv(to_earlier))
+    return Jump(station, axes @ motion[_JUMP], error, correlation, midway)
 
 
 class _Fit:
@@ -96,8 +95,7 @@ class _Fit:
         self.slopes = [slope * self.used for slope in _slopes(earlier)]
         self.x, self.y = np.meshgrid(*[np.arange(side, dtype=np.float32)] * 2)
         self.share = self._by_cell(self.used)
-        cells = self.share > 0.25
-        self.cells = cells
+        self.cells = cells = self.share > _LEAST_CELL
         x, y, sign = (
             (self._by_cell(each * self.used)[cells] / self.share[cells]) for each in (self.x, self.y, sides / 2)
         )
@@ -132,7 +130,7 @@ class _Fit:
             products = [[self._by_cell(one * other)[cells] for other in _slopes(moved)] for one in self.slopes]
             misfit = self._by_cell(cv2.blur(residual**2, (_CELL, _CELL)))[cells] / self.share[cells]
             typical = np.median(misfit) + 1e-6
-            weights = 1 / (1 + (misfit / typical / 2) ** 2)
+            weights = 1 / (1 + (misfit / typical / _MISFIT) ** 2)
             stiffness = np.array(products).transpose(2, 0, 1) * weights[:, None, None]
             hessian = design.reshape(-1, 9).T @ (stiffness @ design).reshape(-1, 9)
             hessian = (hessian + hessian.T) / 2

@@ -6,8 +6,8 @@ import numpy as np
 from crackgauge.gauge.segments import PixelSegment
 from crackgauge.trace.centre_lines import trace
 from crackgauge.trace.skeleton_pixels import SkeletonPixels
-from crackgauge.visits.finding import total_length
-from crackgauge.visits.texture import patch_at, resampled, shown_part, spread, texture_of
+from crackgauge.visits.measuring.finding import total_length
+from crackgauge.visits.measuring.texture import patch_at, resampled, shown_part, spread, texture_of
 
 _SIDE = 1200  # the motion is found in copies of at most so many samples a side
 _BASE = 7  # samples to either side between which a jump is taken; the flow is blurred by about as much
@@ -41,6 +41,8 @@ class JumpMap:
         self._painted = cv2.dilate(blank, _NEARBY) == 0  # a notch opens too, but is no crack
 
     def add(self, frame: np.ndarray, homography: np.ndarray) -> None:
+        if min(self._shape) < _SHORTEST:
+            return
         to_frame = homography @ self._to_first
         later = resampled(frame, to_frame, self._shape[::-1])
         flow, believed = self._follow(later)

@@ -14,10 +14,10 @@ from crackgauge.gauge.profiles import OFFSETS, find_dips, step_for
 from crackgauge.photo.sampling import sample
 from crackgauge.scale.mapping import to_surface
 from crackgauge.surfaces.geometry import zoom_at
-from crackgauge.visits.alignment import Alignment
-from crackgauge.visits.estimate import Estimate
-from crackgauge.visits.jump import Jump
-from crackgauge.visits.stations import normals_of
+from crackgauge.visits.measuring.alignment import Alignment
+from crackgauge.visits.measuring.estimate import Estimate
+from crackgauge.visits.measuring.jump import Jump
+from crackgauge.visits.measuring.stations import normals_of
 
 _ERROR_PX, _ERROR_SHARE, _CHANGE_ERROR_SHARE = 0.25, 0.3, 0.15
 """Real views of one crack differ by so much: in pixels of the coarser photo, and as a share of the width."""

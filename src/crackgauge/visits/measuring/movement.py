@@ -10,13 +10,13 @@ from itertools import compress
 import numpy as np
 import scipy
 
-from crackgauge.visits.alignment import Alignment
-from crackgauge.visits.estimate import Estimate
-from crackgauge.visits.jump import Jump, Window, measure_jump
-from crackgauge.visits.stations import CrackLines, Station
-from crackgauge.visits.texture import spread
-from crackgauge.visits.viewpoint import Viewpoints
-from crackgauge.visits.widening import checked_by_widths, widening
+from crackgauge.visits.measuring.alignment import Alignment
+from crackgauge.visits.measuring.estimate import Estimate
+from crackgauge.visits.measuring.jump import Jump, Window, measure_jump
+from crackgauge.visits.measuring.stations import CrackLines, Station
+from crackgauge.visits.measuring.texture import spread
+from crackgauge.visits.measuring.viewpoint import Viewpoints
+from crackgauge.visits.measuring.widening import checked_by_widths, widening
 
 _CONTROLS = 20
 _FEWEST_CONTROLS, _USUAL_INFLATION = 6, 1.4  # with fewer, the fit's own errors are raised by what real pairs needed

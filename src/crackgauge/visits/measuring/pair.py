@@ -13,13 +13,13 @@ from crackgauge.gauge.segments import PixelSegment
 from crackgauge.scale.mapping import stretches, to_surface
 from crackgauge.sizes.numbering import BESIDE
 from crackgauge.surfaces.geometry import zoom_at
-from crackgauge.visits.alignment import Alignment
-from crackgauge.visits.finding import Crossing, Finding, total_length
-from crackgauge.visits.growth import LEAST_GROWTH, Growth, LaterLine, growth_of
-from crackgauge.visits.jump import HAND_HELD, Window
-from crackgauge.visits.movement import Meter
+from crackgauge.visits.measuring.alignment import Alignment
+from crackgauge.visits.measuring.finding import Crossing, Finding, total_length
+from crackgauge.visits.measuring.growth import LEAST_GROWTH, Growth, LaterLine, growth_of
+from crackgauge.visits.measuring.jump import HAND_HELD, Window
+from crackgauge.visits.measuring.movement import Meter
+from crackgauge.visits.measuring.stations import CrackLines, Station, evenly, stations_across, stations_along, strands
 from crackgauge.visits.shot import Shot
-from crackgauge.visits.stations import CrackLines, Station, evenly, stations_across, stations_along, strands
 
 _MOST_STATIONS = 60  # on one crack
 _EDGE = 12  # pixels; nearer to a photo's edge, nothing can be measured

@@ -9,11 +9,12 @@ import scipy
 
 from crackgauge.gauge.cracks import length_of
 from crackgauge.gauge.segments import PixelSegment
-from crackgauge.visits.texture import FILTER_REACH
+from crackgauge.visits.measuring.texture import FILTER_REACH
 
 _CHORD = 64  # pixels to either side over which a crack's direction is taken, so that single jags do not count
 _POINT_SPACING = 4
 _SHORTEST_LINE = 16
+_SPLINTER = 1 / 64  # of a window; a smaller piece between two strands is no side
 
 
 @dataclass(frozen=True)
@@ -142,9 +143,9 @@ class CrackLines:
     def distance(self, point: np.ndarray) -> float:
         return float(self._tree.query(point)[0])
 
-    def sides(self, station: Station, half: int, step: float, band: int = FILTER_REACH) -> np.ndarray:
+    def sides(self, station: Station, half: int, step: float) -> np.ndarray:
         """A window of `step` pixels a sample: 1 on the side to which `across` points, -1 on the other, else 0."""
-        free = np.ones((2 * half, 2 * half), np.uint8)
+        free, band = np.ones((2 * half, 2 * half), np.uint8), FILTER_REACH
 
         def leave_out(points: np.ndarray, width: float) -> None:
             corners = np.rint((points - station.centre) / step + half - 0.5).astype(np.int32)
@@ -168,6 +169,6 @@ class CrackLines:
         areas[0] = 0
         for side in (1, -1):
             x, y = (half + np.outer(side * station.across, np.arange(half - 1))).astype(int)
-            met = labels[y, x][areas[labels[y, x]] > half**2 / 16]  # not a splinter between two strands
+            met = labels[y, x][areas[labels[y, x]] > _SPLINTER * free.size]
             sides[met[:1]] += side
         return sides[labels]

@@ -7,7 +7,7 @@ import numpy as np
 
 from crackgauge.gauge.cracks import length_of
 from crackgauge.gauge.segments import PixelSegment
-from crackgauge.visits.movement import Movement, Reading
+from crackgauge.visits.measuring.movement import Movement, Reading
 
 _NEAREST = 15  # points, whose median is the width at a place
 

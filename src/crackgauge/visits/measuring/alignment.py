@@ -11,7 +11,7 @@ import numpy as np
 
 from crackgauge.scale.mapping import to_surface
 from crackgauge.surfaces.geometry import common_part, margins, zoom_at
-from crackgauge.visits.texture import best_match, patch_at, resampled, texture_of
+from crackgauge.visits.measuring.texture import best_match, patch_at, resampled, texture_of
 
 _COARSE_SIDE = 1000
 _GRID, _TEMPLATE, _SEARCH = 32, 24, 24  # coarse pixels: between nodes; half a template; how far it is looked for
@@ -19,7 +19,7 @@ _NEIGHBOURS = 2  # nodes to each side that a local fit rests on
 _RIVAL = 0.8  # a match counts if no other place correlates this nearly as well
 _FEWEST_MATCHES = 3
 _TOLERANCE = 0.7  # coarse pixels by which a match may miss the local fit
-_STIFFNESS = 0.5 * _GRID**2  # holds the fit to a plain shift where the matches lie on one line
+_STIFFNESS = np.diag([1, 1, 0]) * _GRID**2 / 2  # holds the fit to a plain shift where the matches lie on one line
 
 
 class Alignment:
@@ -33,10 +33,10 @@ class Alignment:
         """The size of the later photo's pixels, in those of the earlier."""
         self._shrink = max(size.max() / _COARSE_SIDE, self.later_pixel, 1)
         margin = _TEMPLATE + _SEARCH
-        self._from_coarse = patch_at(np.full(2, -margin * self._shrink), self._shrink)
+        from_coarse = patch_at(np.full(2, -margin * self._shrink), self._shrink)
         width, height = (size / self._shrink + 2 * margin + 1).astype(int).tolist()
         self._coarse = [
-            texture_of(resampled(photo, to_photo @ self._from_coarse, (width, height)))
+            texture_of(resampled(photo, to_photo @ from_coarse, (width, height)))
             for photo, to_photo in ((earlier, np.eye(3)), (later, homography))
         ]
         self._matches: dict[tuple[int, int], np.ndarray | None] = {}
@@ -77,9 +77,7 @@ class Alignment:
         for tolerance in _TOLERANCE * np.array([4, 2, 1, 1]):
             weights = closeness / (1 + np.square((shifts - design @ fit) / tolerance).sum(axis=1)) ** 2
             weighted = design.T * weights / weights.sum()
-            fit = np.linalg.solve(
-                weighted @ design + np.diag([_STIFFNESS, _STIFFNESS, 0]) / len(found), weighted @ shifts
-            )
+            fit = np.linalg.solve(weighted @ design + _STIFFNESS / len(found), weighted @ shifts)
         from_node = patch_at(np.array([column, row]) * _GRID * self._shrink, self._shrink)
         return from_node @ (np.eye(3) + np.vstack([fit.T, np.zeros(3)])) @ np.linalg.inv(from_node)
 

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from crackgauge.visits.alignment import Alignment
-from crackgauge.visits.stations import Station
+from crackgauge.visits.measuring.alignment import Alignment
+from crackgauge.visits.measuring.stations import Station
 
 _FOCAL_LENGTH = 0.9  # of the longer side: a phone's main lens. With a longer lens the true change is larger.
 
