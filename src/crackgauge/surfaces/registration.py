@@ -22,15 +22,15 @@ FEWEST_MATCHES, MATCHES_FOR_PERSPECTIVE = 5, 20
 MOST_ZOOM, MOST_SLANT = 10, 3.5
 """Between two views. Slant is how many times more one direction, or one end of the overlap, is stretched."""
 # A stricter value of any of these misses more true overlaps; a milder one lets look-alikes through.
-LEAST_OVERLAP = 0.08
-"""Of one of the photos. A card in the corners of both is less."""
-LEAST_GRAIN, MOST_REPETITION = 0.15, 0.7
-LEAST_PLAIN_SHARE = 0.5
+LEAST_OVERLAP, LEAST_STRIP = 0.08, 0.6
+"""Of the area of one of the photos; or else, for a narrow strip, of its side. A card in the corners of both is less."""
+LEAST_GRAIN, MOST_REPETITION = 0.15, 0.8
+LEAST_PLAIN_SHARE = 0.42
 WIDE_AGREEMENT = 0.3
 """Of one of the photos. That is more than a card or a ruler covers, so half that plain share is enough."""
 _TOLERANCE = 0.008  # of the photo's side, for a keypoint
 _HOPELESS = 0.08  # a plain share that no further round will raise enough
-_HUDDLED = 0.02  # of the overlap; matches on less are those of a stamp or a logo
+_HUDDLED = 0.001  # of the overlap for each match, up to twenty; matches on less are those of a stamp or a logo
 _ROUNDS = 3
 
 
@@ -56,8 +56,8 @@ def register(first: Keypoints, second: Keypoints) -> Link | None:
         return None
     if not _is_a_view(guess, first.shape, second.shape):
         return None
-    huddled = area_of(ours) < _HUDDLED * area_of(common_part(guess, first.shape, second.shape))
-    return None if huddled else confirm(first, second, guess)
+    spread = area_of(ours) / max(area_of(common_part(guess, first.shape, second.shape)), 1)
+    return None if spread < _HUDDLED * min(len(ours), MATCHES_FOR_PERSPECTIVE) else confirm(first, second, guess)
 
 
 def confirm(first: Keypoints, second: Keypoints, guess: np.ndarray) -> Link | None:
@@ -68,7 +68,8 @@ def confirm(first: Keypoints, second: Keypoints, guess: np.ndarray) -> Link | No
     link, agreement = refinement
     overlap = overlap_of(link.homography, first.shape, second.shape)
     least_plain_share = LEAST_PLAIN_SHARE / (2 if overlap * agreement.share >= WIDE_AGREEMENT else 1)
-    more_than_an_object = overlap >= LEAST_OVERLAP and agreement.plain_share >= least_plain_share
+    is_strip = np.hypot(*np.ptp(link.first, axis=0)) >= LEAST_STRIP * side_of(first.shape)
+    more_than_an_object = (overlap >= LEAST_OVERLAP or is_strip) and agreement.plain_share >= least_plain_share
     sure = more_than_an_object and agreement.grain >= LEAST_GRAIN and agreement.repetition() <= MOST_REPETITION
     return link if sure else None
 
