@@ -111,6 +111,13 @@ def test_overlaps_are_found_among_strangers_without_trying_every_pair(strangers,
     assert find_links(photos, new=[5]) == {}
 
 
+def test_a_loop_is_found():
+    angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
+    stands = [stand((600 + 420 * np.cos(angle), 450 + 300 * np.sin(angle)), (240, 320)) for angle in angles]
+    links = find_links([find_keypoints(shot(WALL, each, (240, 320), seed)) for seed, each in enumerate(stands)])
+    assert {(0, 11), *zip(range(11), range(1, 12), strict=True)} <= set(links)
+
+
 def test_near_twins_do_not_hide_their_neighbours(strangers):
     left, right = ([seen(stand((x + seed, 450)), seed) for seed in range(7)] for x in (300, 630))
     photos = [*left, strangers[0], *right]

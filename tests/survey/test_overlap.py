@@ -194,6 +194,16 @@ def test_a_scale_set_by_hand_overrules_the_surface(survey):
     assert "contradicts" in column(survey, "message")[0]
 
 
+def test_a_marker_in_one_slanting_photo_measures_the_next(tmp_path):
+    levels, dictionary = LEVELS.copy(), cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
+    levels[60:180, 80:200] = np.pad(cv2.aruco.generateImageMarker(dictionary, 7, 90), 15, constant_values=255)
+    for name, x in {"a": 260, "b": 500, "c": 770}.items():
+        take(tmp_path, name, stand((x, 230), tilt=(0.12, 0.1)), levels)
+    survey = inspected(tmp_path, marker_mm=45)
+    assert (column(survey, "scale_source"), column(survey, "message")) == (["marker", "overlap", "overlap"], [""] * 3)
+    assert total(survey) == pytest.approx(TOTAL / 2, rel=0.04)
+
+
 def test_a_half_size_copy_does_not_share_its_originals_pixel_size(tmp_path):
     take(tmp_path, "full", stand((260, 230)))
     half = stand((260, 230), (200, 250), zoom=0.5)

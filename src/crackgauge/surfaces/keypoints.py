@@ -45,7 +45,8 @@ class Keypoints:
 
     @property
     def is_coarse(self) -> bool:
-        return SEARCH_SHARE * side_of(self.shape) < 0.75 * FINER_SIDE
+        """Whether `finer` would find many more."""
+        return _search_side(self.shape) < 0.75 * min(FINER_SIDE, side_of(self.shape))
 
     def finer(self) -> Self:
         """More of them, from the small copy: for a narrow overlap between small photos."""
@@ -75,10 +76,14 @@ def find_keypoints(photo: Picture | np.ndarray, shape: Shape | None = None) -> K
     else:
         grey = cv2.cvtColor(photo.overview, cv2.COLOR_RGB2GRAY) if photo.is_mosaic else photo.whole().grey
     shape = shape or (photo.shape[0], photo.shape[1])
-    side = float(np.clip(SEARCH_SHARE * side_of(shape), *SEARCH_SIDES))
+    side = _search_side(shape)
     small = shrunk(grey, np.clip(2 * side, *SMALL_COPY_SIDES) / side_of(grey.shape))
     frames, descriptors = _sift(shrunk(small, side / side_of(small.shape)), shape)
     return Keypoints(shape, frames, descriptors, cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 88])[1])
+
+
+def _search_side(shape: Shape) -> float:
+    return float(np.clip(SEARCH_SHARE * side_of(shape), *SEARCH_SIDES))
 
 
 def _sift(grey: np.ndarray, shape: Shape) -> tuple[np.ndarray, np.ndarray]:

@@ -31,28 +31,31 @@ def find_links(
     search = _Search(photos, groups, new)
     for pair in known:
         search.note(pair)
-    few, everyone = len(photos) <= FEW_PHOTOS, range(len(photos))
-    # Photos that follow each other often overlap.
-    in_turn = list(itertools.combinations(everyone, 2) if few else itertools.pairwise(everyone))
-    if few:
-        for pair in in_turn:
+    everyone = range(len(photos))
+    if few := len(photos) <= FEW_PHOTOS:
+        likely = list(itertools.combinations(everyone, 2))
+        for pair in likely:
             search.attempt(pair)
     else:
-        index = KeypointIndex(photos)
-        search.attempt_likeliest(index.candidates(search.groups, search.asking))
-        for pair in in_turn:
-            if not search.are_joined(pair):
-                search.attempt(pair)
-        # Near twins take all of each other's votes. Once they are joined, they vote for the photos beside them.
-        joined = -1
-        while groups is None and joined < (joined := len(search.links)):
-            search.attempt_likeliest(
-                index.candidates(search.surfaces, search.asking & list(map(search.is_linked, everyone)))
-            )
-    for pair in in_turn:
-        if not search.are_joined(pair) and (few or any(map(search.is_linked, pair))):
+        likely = list(itertools.pairwise(everyone))  # photos that follow each other often overlap
+        _search_many(search, likely, again=groups is None)
+    for pair in likely:
+        expected = len(photos) == 2 or any(map(search.is_linked, everyone if few else pair))
+        if expected and not search.are_joined(pair):
             search.attempt_closely(pair)
     return search.links
+
+
+def _search_many(search: "_Search", likely: Iterable[Pair], again: bool) -> None:
+    index, count = KeypointIndex(search.photos), -1
+    search.attempt_likeliest(index.candidates(search.groups, search.asking))
+    for pair in likely:
+        if not search.are_joined(pair):
+            search.attempt(pair)
+    # Near twins take all of each other's votes. Once they are joined, they vote again for the photos beside them.
+    while again and count < (count := len(search.links)):
+        linked = [search.is_linked(photo) for photo in range(len(search.photos))]
+        search.attempt_likeliest(index.candidates(search.surfaces, search.asking & linked))
 
 
 class _Search:
@@ -60,7 +63,9 @@ class _Search:
         everyone = np.arange(len(photos))
         self.photos, self.groups = photos, everyone if groups is None else np.array(groups)
         self.asking = np.isin(everyone, everyone if new is None else list(new))
-        self.links, self.surfaces = dict[Pair, Link](), everyone.copy()
+        self.links = dict[Pair, Link]()
+        self.surfaces = everyone.copy()
+        """The same number for photos that are linked, directly or through others."""
         self._tried, self._failures, self._linked = set[Pair](), [0] * len(photos), [set[int]() for _ in everyone]
         self._finer = lru_cache(FEW_PHOTOS)(
             lambda photo: photos[photo].finer() if photos[photo].is_coarse else photos[photo]
