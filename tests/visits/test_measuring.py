@@ -97,6 +97,12 @@ def test_a_branch_that_opens_is_not_outvoted_and_its_neighbour_is_not_blamed():
     assert finding.movement.opening.value == pytest.approx(2, abs=0.15)
 
 
+def test_of_two_cracks_too_close_to_tell_apart_only_the_one_that_widened_has_grown():
+    earlier = shot(photo(crack(300), crack(325)), line(300), line(325))
+    found = compared(earlier, shot(photo(crack(300, opening=2), crack(325), view=VIEW, shot=1)))
+    assert [verdict.status for _, verdict in found] == ["grown", "unclear"] and "beside it" in found[1][1].reason
+
+
 @pytest.mark.parametrize(("grain", "blur"), [(0, 0.6), (0.05, 9)], ids=["bare", "blurred"])
 def test_a_surface_that_is_not_recognised_is_unclear_and_says_what_would_help(grain, blur):
     _, verdict = moved(photo(crack(opening=1), view=VIEW, shot=1, grain=grain, blur=blur), grain=grain)

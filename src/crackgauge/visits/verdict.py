@@ -11,6 +11,8 @@ from crackgauge.visits.shot import Shot
 
 _LEAST_SHARE, _MOST_OF_IT = 0.25, 0.7  # of a crack's length: to call it unchanged; to do so without a remark
 _COARSEST_PX = 2  # a crack is not called unchanged if it could have opened by this much, and by its own width
+_SHOWS_IN_WIDTH, _HARDLY = 0.7, 0.35
+"""An opening of so many pixels shows in the gauged width; with less than this share of it, it has not."""
 _OTHER_STAND = math.tan(math.radians(8))
 NOT_SHOWN = "no photo of this visit shows it; photograph it again"
 
@@ -28,6 +30,8 @@ def judge(finding: Finding, earlier: Shot, later: Shot, when_new: Observation | 
     movement = finding.movement
     if not finding.old_lines:
         return _of_new_crack(finding, when_new)
+    if movement and finding.crowded and _kept_its_width(movement):
+        return Verdict("unclear", "the movement may be that of the crack beside it, since its own width hardly changed")
     if movement and movement.opening.is_clear:
         part = "; only a part of it moved" * movement.is_partial
         if movement.opening.value > 0:
@@ -53,6 +57,11 @@ def judge(finding: Finding, earlier: Shot, later: Shot, when_new: Observation | 
     remarks = ["it was there before, though not detected"] * (finding.earlier is None)
     remarks += [f"measured along {finding.measured:.0%} of it".replace("%", " %")] * (finding.measured < _MOST_OF_IT)
     return Verdict("unchanged", "; ".join(remarks))
+
+
+def _kept_its_width(movement: Movement) -> bool:
+    opening = movement.opening.value
+    return abs(opening) > _SHOWS_IN_WIDTH and movement.widening.value / opening < _HARDLY
 
 
 def _of_new_crack(finding: Finding, when_new: Observation | None) -> Verdict:

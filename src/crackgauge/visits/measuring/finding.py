@@ -36,6 +36,8 @@ class Finding:
     crossings: Sequence[Crossing] = ()
     may_be_new: bool = False
     """The earlier photo does not show whether it was there."""
+    crowded: bool = False
+    """Another crack runs so close that the two are measured together."""
     rejected: bool = False
     """At the later visit, a person said that it is no crack."""
 

@@ -17,7 +17,7 @@ from crackgauge.visits.measuring.alignment import Alignment
 from crackgauge.visits.measuring.finding import Crossing, Finding, total_length
 from crackgauge.visits.measuring.growth import LEAST_GROWTH, Growth, LaterLine, growth_of
 from crackgauge.visits.measuring.jump import HAND_HELD, Window
-from crackgauge.visits.measuring.movement import Meter
+from crackgauge.visits.measuring.movement import Meter, Movement
 from crackgauge.visits.measuring.stations import CrackLines, Station, evenly, stations_across, stations_along, strands
 from crackgauge.visits.shot import Shot
 
@@ -26,6 +26,7 @@ _EDGE = 12  # pixels; nearer to a photo's edge, nothing can be measured
 _FINEST = 0.8  # of the later photo's pixel: samples are no finer, where that photo is the coarser
 _JOINED = 30  # pixels within which a new stretch continues a crack
 _OVERSHOT = 1  # pixels within which an earlier line lies on a new stretch
+_CROWDED = 45  # samples between two cracks, below which there is too little surface to follow
 _THINNEST = 0.1  # pixels
 _MOSTLY_NEW, _PARTLY_OLD = 0.5, 0.25
 """A crack is new if this share of it was surely not there, and less than that share was."""
@@ -86,7 +87,21 @@ class _Pair:
     def _measured(self, finding: Finding) -> Finding:
         shown = sum(stretches(line.points) @ self._in_view(line.points) for line in finding.lines)
         movement = self.meter.movement(self._stations(finding.old_lines or finding.new_lines, self.meter.window))
-        return replace(finding, covered=float(shown) / total_length(finding.lines), movement=movement)
+        return replace(
+            finding,
+            covered=float(shown) / total_length(finding.lines),
+            movement=movement,
+            crowded=self._is_crowded(finding, movement),
+        )
+
+    def _is_crowded(self, finding: Finding, movement: Movement | None) -> bool:
+        if not (movement and movement.opening.is_clear and finding.earlier):
+            return False
+        places, reach = np.array([each.at for each in movement.counted]), _CROWDED * self.meter.window.step
+        others = (each for each in self.cracks.values() if each is not self.cracks[finding.earlier])
+        box = np.array([places.min(axis=0), places.max(axis=0)])
+        near = [each.tree.query(places)[0] < reach for each in others if each.may_meet(box, reach)]
+        return bool(near) and bool(np.any(near, axis=0).mean() > 0.5)
 
     def _crossed(self, finding: Finding) -> Finding:
         if self.ruler is None:
