@@ -48,6 +48,7 @@ GROUPS = (
 )
 CHANGED = "grown", "closed", "new"
 GROWTH = 100
+MANY = 125, 500
 
 
 def saved(path, pixels):
@@ -234,13 +235,12 @@ def speed(data, sets, work):
 def many(data, sets, work):
     print("| Photos a visit | Inspecting both | Comparing | Ratio | Comparing, a photo | Memory |")
     print("|---|---|---|---|---|---|")
-    for count in (125, 500):
+    for count in MANY:
         folders = [work / f"many-{count}" / visit for visit in ("first", "second")]
         for seed in range(count * (not folders[0].exists())):
             rng = np.random.default_rng(seed)
-            wall = drawn_on(
-                cv2.convertScaleAbs(concrete(rng, (600, 800))), (rng.uniform(250, 550), 0), np.pi / 2, 550, 2.5, seed
-            )
+            bare, start = cv2.convertScaleAbs(concrete(rng, (600, 800))), (rng.uniform(250, 550), 0)
+            wall = drawn_on(bare, start, np.pi / 2, 550, 2.5, seed, straight=False)
             saved(folders[0] / f"{seed}.jpg", wall)
             saved(folders[1] / f"{rng.integers(10**9)}.jpg", shot_again(wall, seed)[0])
         print(f"| {count} |", _timed(folders, work, count))

@@ -113,7 +113,7 @@ def test_the_reports_lead_with_what_grew_and_keep_text_as_text(site, three_visit
             each.get_textpage().get_text_range() for each in pypdfium2.PdfDocument(site / "changes/report.pdf")
         ).split()
     )
-    findings = "Of 5 cracks, 2 have grown, 1 is new and has grown since, 1 has become narrower and 1 is unchanged."
+    findings = "Of 5 cracks, 2 have grown, 1 is new and growing, 1 has become narrower and 1 is unchanged."
     assert findings in page and findings in paper and findings in done.stdout
     assert page.index(f"Crack {at(rows, 150, 3)['crack']}:") == page.index("<h3>") + 4
     assert "<b>Pier</b>" not in page and "<b>Pier</b> #1" in paper and at(rows, 150, 2)["photo"] == f"'{ODD_NAME}"
@@ -276,3 +276,15 @@ def test_photos_that_show_nothing_are_not_called_sound(tmp_path, pixels):
 
 def test_a_survey_cannot_be_made_over_a_comparison(site, three_visits):
     assert run("inspect", site / "2024", "-o", site / "changes").exit_code == 2
+
+
+def test_a_later_photo_that_hides_the_surface_does_not_take_back_a_change(site, tmp_path):
+    hidden = again(crack(opening=2), seed=1, view=stand())
+    hidden[:, 200:440] = 140
+    visits = site / "2024/b.png", site / "2026/y.png", save(tmp_path / "hidden.png", hidden)
+    comparison = crackgauge.compare(*visits)
+    assert [(change.status, change.photo) for change in comparison.changes] == [
+        ("closed", "y.png"),
+        ("unclear", "hidden.png"),
+    ]
+    assert comparison.latest[0].change.status == "closed"

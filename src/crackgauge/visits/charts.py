@@ -25,8 +25,12 @@ def over_time(comparison: Comparison, crack: Sized, show: Display) -> str:
     ]
     if not measured:
         return ""
-    shots = [first, *(shot for shot, _ in measured)]
-    openings = np.array([(0, 0, 0), *((each.opening, each.opening_low, each.opening_high) for _, each in measured)])
+    still = [first]
+    if comparison.is_series and not crack.seen.finding.old_lines:  # it is known not to be there until it appears
+        still += [shot for shot in comparison.shots[1:] if shot.visit < measured[0][0].visit][-1:]
+    shots = [*still, *(shot for shot, _ in measured)]
+    rows = [(each.opening, each.opening_low, each.opening_high) for _, each in measured]
+    openings = np.vstack([np.zeros((len(still), 3)), np.array(rows)])
     xs, across, marks = _time_axis(shots, "Frame of the series" if comparison.is_series else "Visit")
     course = Course("", BLUE, np.column_stack([xs, (start + openings) * show.factor]))
     return course_chart(f"Width against time ({show.unit})", across, [course], marks)

@@ -81,9 +81,8 @@ class Comparison:
 
     @cached_property
     def latest(self) -> list[Sized]:
-        """Each crack at the last visit that showed it. What grew comes first, and of that what opened most."""
-        last = (next((each for each in own[::-1] if each.seen.later), own[-1]) for own in self.histories.values())
-        return sorted(last, key=_urgency)
+        """Each crack as it was last seen. What grew comes first, and of that what opened most."""
+        return sorted(map(_last_word, self.histories.values()), key=_urgency)
 
     def table(self, name: str) -> list[dict[str, object]]:
         """The rows of one of the CSV tables, with numbers as numbers and None for an empty cell."""
@@ -94,6 +93,13 @@ class Comparison:
 
 def columns_of(table: str) -> list[str]:
     return [each.name for each in fields(TABLES[table])]
+
+
+def _last_word(history: Sequence[Sized]) -> Sized:
+    """A poor photo does not take back a change that a good one showed."""
+    seen = [each for each in history if each.seen.later] or history
+    decided = [each for each in seen if each.change.kind != "unclear"]
+    return decided[-1] if decided and decided[-1].change.kind != "unchanged" else seen[-1]
 
 
 def _urgency(crack: Sized) -> tuple[int, bool, float, float]:

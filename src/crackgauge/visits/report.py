@@ -126,7 +126,7 @@ def _crack_table(comparison: Comparison, cracks: Sequence[Sized], detailed: Sequ
         fourth = change.opening_per_year if brief else change.least_change
         remarks = [change.reason] * (not brief) + _other_changes(crack, show)
         if change.visit < comparison.shots[-1].visit:
-            remarks.append(f"last seen at visit {change.visit}")
+            remarks.append(f"this is visit {change.visit}; later ones tell nothing of it")
         said = " ".join(map(sentence, filter(None, remarks)))
         rows.append(
             [

@@ -11,7 +11,7 @@ from crackgauge.visits.comparison import Comparison
 
 _SAYINGS = {
     "grown": ("has grown", "have grown"),
-    "new, grown": ("is new and has grown since", "are new and have grown since"),
+    "new, grown": ("is new and growing", "are new and growing"),
     "new": ("is new", "are new"),
     "slid": ("has slid without clearly opening", "have slid without clearly opening"),
     "closed": ("has become narrower", "have become narrower"),
