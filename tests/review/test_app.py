@@ -3,6 +3,7 @@
 import io
 import json
 import mimetypes
+import re
 import signal
 import socket
 import sys
@@ -48,6 +49,10 @@ def client_for(folder):
 @pytest.fixture
 def app(workspace):
     return client_of(workspace)
+
+
+def static_folder(app):
+    return re.search(r'src="([^/]*)/app.js"', app.get(f"{HOME}/?token=T").text)[1]
 
 
 def photo(app, name=A):
@@ -109,19 +114,21 @@ def test_cross_site_writes_are_refused(app, survey, headers):
         "/photo?name=../../photos/Pier/a.png",
         "/tile?name=../../masks/Pier/a.png&level=0&column=0&row=0",
         "/download?format=../photos",
-        "/static/%2e%2e/app.py",
-        "/static/leaflet/..%2f..%2f__init__.py",
+        "STATIC/%2e%2e/app.py",
+        "STATIC/leaflet/..%2f..%2f__init__.py",
     ],
 )
 def test_nothing_outside_the_survey_is_served(app, path):
-    assert app.get(path).status_code in (400, 404)
+    assert app.get(path.replace("STATIC", static_folder(app))).status_code in (400, 404)
 
 
 def test_scripts_and_styles_keep_their_types_whatever_the_windows_registry_says(workspace):
     for ending in (".js", ".css"):
         mimetypes.add_type("text/plain", ending)
     app = client_of(workspace)
-    types = [app.get(f"/static/app.{ending}").headers["content-type"].split(";")[0] for ending in ("js", "css")]
+    types = [
+        app.get(f"{static_folder(app)}/app.{ending}").headers["content-type"].split(";")[0] for ending in ("js", "css")
+    ]
     assert types == ["text/javascript", "text/css"]
 
 

@@ -148,7 +148,8 @@ def test_the_page_rounds_sizes_as_the_reports_do(tab):
     shuffled = random.Random(0)
     values = [0, 0.125, 1, 10, 25.4, 1000, *(10 ** shuffled.uniform(-2, 6) for _ in range(300))]
     script = """async ([display, values]) => {
-        const show = new (await import(new URL("static/format.js", document.baseURI))).Display(display);
+        const { Display } = await import(new URL("format.js", document.querySelector("[type=module]").src));
+        const show = new Display(display);
         return values.map(value => [
             show.width(value), show.interval([0.8 * value, value]), show.length(value), show.area(value),
             show.change(value), show.change(-value), show.changeInterval(-value, value / 2),

@@ -1,15 +1,12 @@
 """The app's addresses."""
 
-import mimetypes
 from collections import Counter
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, JSONResponse, Response
-from fastapi.staticfiles import StaticFiles
+from fastapi.responses import JSONResponse, Response
 from starlette.requests import ClientDisconnect
 
 from crackgauge.errors import CrackgaugeError, StaleError, SurveyBusyError
@@ -18,23 +15,19 @@ from crackgauge.review.guard import Guard
 from crackgauge.review.intake import Intake
 from crackgauge.review.journal import Journal, Step
 from crackgauge.review.maps import Maps
+from crackgauge.review.page import add_page
 from crackgauge.review.questions import QuestionError
 from crackgauge.review.workspace import Workspace
 from crackgauge.storage.files import as_text, digest, stamp
 
-STATIC = Path(__file__).parent / "static"
 _Index = Annotated[int, Query(ge=0, le=10**6)]
 _Level = Annotated[int, Query(ge=0, le=20)]
 _Coordinate = Annotated[float, Query(ge=-1e7, le=1e7)]
 
 
 def create_app(workspace: Workspace, token: str, port: int) -> Guard:
-    # Windows takes these from its registry, where other programs change them. A browser then refuses the files.
-    mimetypes.add_type("text/javascript", ".js")
-    mimetypes.add_type("text/css", ".css")
     app, journal, intake = FastAPI(openapi_url=None), Journal(workspace), Intake(workspace)
-    page = (STATIC / "index.html").read_text("utf-8").replace("TOKEN", token)
-    app.get("/")(lambda: HTMLResponse(page))
+    add_page(app, token)
     for routes in (
         _photo_routes(workspace),
         _map_routes(workspace),
@@ -43,7 +36,6 @@ def create_app(workspace: Workspace, token: str, port: int) -> Guard:
         _survey_routes(workspace, journal, intake),
     ):
         app.include_router(routes, prefix=f"/{token}")
-    app.mount(f"/{token}/static", StaticFiles(directory=STATIC))
     for kind in (CrackgaugeError, OSError, RequestValidationError, ClientDisconnect):
         app.exception_handler(kind)(_refusal)
     return Guard(app, token, port)

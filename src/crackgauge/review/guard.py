@@ -27,7 +27,7 @@ class Guard:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
-                headers.setdefault("cache-control", "no-cache")  # the address outlasts an upgrade
+                headers.setdefault("cache-control", "no-cache")
             await send(message)
 
         if scope["type"] == "http":
