@@ -2,8 +2,8 @@
 
     python benchmarks/speed.py PHOTOS PEER.onnx [PEER.onnx ...] [--method NAME ...]
 
-PHOTOS holds a dozen or more different full-size photos. A peer takes one float image, 1 x 3 x height x width; open sides are set to 640.
-Run it on an idle Linux machine.
+PHOTOS holds a dozen or more different full-size photos. A peer takes one float image, 1 x 3 x height x width; open
+sides are set to 640. Run it on an idle Linux machine.
 """
 
 import argparse
