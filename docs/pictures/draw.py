@@ -1,6 +1,7 @@
 """Draws the manual's pictures from the demo wall: python docs/pictures/draw.py"""
 
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 import pypdfium2
@@ -9,7 +10,7 @@ from PIL import Image
 import crackgauge
 from crackgauge.datasets.demo_wall import MM_PER_PX, render_second_visit, render_wall
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).absolute().parent
 
 
 def save_first_page(pdf, name):
@@ -36,5 +37,5 @@ def main(work):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        main(Path("Bridge 14"))

@@ -41,7 +41,7 @@ def write(contents: Contents, path: Path) -> list[str]:
         about = book.add_worksheet("About")
         about.set_column(0, 0, 16, book.add_format({"bold": True, "valign": "top"}))
         about.set_column(1, 1, 160, book.add_format({"text_wrap": True, "valign": "top"}))
-        lines = [("Title", contents.presentation.title), *header_facts(contents), *method_facts(contents)]
+        lines = [("Title", contents.presentation.title), *header_facts(contents.presentation), *method_facts(contents)]
         notes = filter(
             None, [review_text(contents), left_out_text(contents), *joining_warnings(contents), *cautions(contents)]
         )

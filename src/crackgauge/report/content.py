@@ -33,7 +33,7 @@ def report(contents: Contents) -> dict[str, Any]:
     thin = f"{THIN_MARK} marks a crack that is under two pixels wide in its photo. Its width is read from its darkness."
     return {
         "title": shown.title,
-        "facts": header_facts(contents),
+        "facts": header_facts(shown),
         "findings": findings(contents, elements),
         "review": review_text(contents),
         "warnings": warnings(contents, len(notes.rows)),

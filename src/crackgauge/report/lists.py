@@ -10,6 +10,7 @@ from crackgauge.summary.entries import Contents, Entry, Presentation, inspected,
 from crackgauge.summary.joining import measured_in
 from crackgauge.summary.wording import ORIGINS, REVIEW_STATES, element_name, sentence, unfit_text
 
+_SHORT_ELEMENT = 12  # letters; a longer name would squeeze those of the photos, so it is wrapped
 THIN_MARK = "\N{DAGGER}"
 FoundCrack = tuple[int, Entry, Inspection, Crack]
 
@@ -59,7 +60,8 @@ def photo_list(contents: Contents, pictured: set[int]) -> Table:
             row.append(Cell(REVIEW_STATES[result.review.reviewed], "corrected" * bool(result.review.corrections())))
         rows.append([*row, *[Cell()] * (6 - len(row)), maps.get(entry.surface, Cell())])
     heads = "Element", "Photo", "Cracks", "Widest", "Worst grade", "Review", "Joined on"
-    return Table(list(map(Cell, heads)), "twnnttt", rows).without_empty_columns()
+    long_elements = any(len(entry.element) > _SHORT_ELEMENT for entry in contents.entries)
+    return Table(list(map(Cell, heads)), "wwnnttt" if long_elements else "twnnttt", rows).without_empty_columns()
 
 
 def note_list(contents: Contents, pictured: set[int]) -> Table:

@@ -16,7 +16,7 @@ from crackgauge.summary.entries import Contents, Presentation
 from crackgauge.summary.quantities import ElementQuantities
 from crackgauge.summary.wording import element_name, grade_limits, type_name
 
-_CHARTED_ELEMENTS = 30
+_CHARTED_ELEMENTS, _LONGEST_LABEL = 30, 28
 
 
 def quantity_table(elements: Sequence[ElementQuantities], shown: Presentation) -> Table:
@@ -68,6 +68,11 @@ def _cell(quantities: list[Quantity], measure: Measure, as_area: bool) -> Cell:
     return Cell(measure.text(size), open_range * (measure.number(low) != measure.number(high)))
 
 
+def _short(name: str) -> str:
+    """The end tells most of a nested element."""
+    return name if len(name) <= _LONGEST_LABEL else f"\N{HORIZONTAL ELLIPSIS}{name[1 - _LONGEST_LABEL :]}"
+
+
 def chart(contents: Contents, elements: Sequence[ElementQuantities]) -> tuple[str, str]:
     """Its title and its SVG: by grade where there are grades, and else by width."""
     show, standard = Display.of(elements[0].unit, contents.presentation.units), contents.presentation.standard
@@ -79,9 +84,9 @@ def chart(contents: Contents, elements: Sequence[ElementQuantities]) -> tuple[st
             lengths = [
                 sum(row.length for row in each.quantities if row.rank == rank) for rank in range(len(standard.grades))
             ]
-            label = f"{element_name(each.element)[-24:]}, " * (1 < len(elements) <= _CHARTED_ELEMENTS)
+            label = f"{_short(element_name(each.element))}, " * (1 < len(elements) <= _CHARTED_ELEMENTS)
             bars += [
-                (label + standard.grades[rank].name[:24], length, text(length), grade_colour(rank, standard))
+                (label + _short(standard.grades[rank].name), length, text(length), grade_colour(rank, standard))
                 for rank, length in enumerate(lengths)
                 if length
             ]

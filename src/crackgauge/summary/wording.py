@@ -7,7 +7,7 @@ from crackgauge.results import Inspection, Quantity
 from crackgauge.sizes.directions import WITHIN_DEGREES
 from crackgauge.sizes.display import Display
 from crackgauge.sizes.standard import Standard
-from crackgauge.summary.entries import Contents, inspected
+from crackgauge.summary.entries import Contents, Presentation, inspected
 from crackgauge.version import __version__
 
 GRADE_CAUTION = "A grade is a suggestion from width alone, and no substitute for an engineer's judgement."
@@ -45,8 +45,7 @@ def grade_limits(standard: Standard, rank: int, show: Display) -> str:
     return show.between(standard.limits_mm, rank)
 
 
-def header_facts(contents: Contents) -> list[tuple[str, str]]:
-    shown = contents.presentation
+def header_facts(shown: Presentation) -> list[tuple[str, str]]:
     pairs = {
         "Project": shown.project,
         "Inspector": shown.inspector,

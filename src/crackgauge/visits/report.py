@@ -1,6 +1,5 @@
 """What the report of a comparison says. Its page and its PDF lay out the same content."""
 
-import datetime
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from functools import lru_cache
 from crackgauge.errors import PhotoError
 from crackgauge.report.parts import Cell, Figure, Table
 from crackgauge.sizes.display import Display
-from crackgauge.summary.wording import GRADE_CAUTION, counted, sentence
+from crackgauge.summary.wording import GRADE_CAUTION, counted, header_facts, sentence
 from crackgauge.version import __version__
 from crackgauge.visits import charts
 from crackgauge.visits.changes import Change
@@ -59,16 +58,10 @@ def report(comparison: Comparison) -> dict[str, object]:
     measured = [crack for crack in cracks if crack.seen.finding.movement]
     detailed = list(dict.fromkeys([*changed, *measured]))[: max(min(len(changed), MOST_DETAILS), FEWEST_DETAILS)]
     pictures, places = _pictures(comparison, detailed)
-    facts = {
-        "Project": shown.project,
-        "Inspector": shown.inspector,
-        "Date": shown.date or datetime.date.today().isoformat(),
-        "Graded by": (shown.standard.title or shown.standard.name) if shown.standard else "",
-    }
     more = len(changed) - FIRST_PAGE_ROWS
     return {
         "title": shown.title,
-        "facts": [(label, text) for label, text in facts.items() if text] + list(_visit_facts(comparison)),
+        "facts": header_facts(shown) + list(_visit_facts(comparison)),
         "findings": findings_text(comparison),
         "review": _review_text(comparison),
         "warnings": [Cell(text, link=place) for text, place in warnings_of(comparison)],
