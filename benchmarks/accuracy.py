@@ -25,7 +25,6 @@ from crackgauge.datasets.audit import audit
 from crackgauge.datasets.layouts import open_dataset
 from crackgauge.datasets.samples import Dataset, shuffled
 from crackgauge.detect.detector import METHODS, load_detector
-from crackgauge.detect.morph_unet import tiled
 from crackgauge.evaluation.counts import centre_line_counts, iou, precision, recall
 
 
@@ -68,14 +67,6 @@ def robustness(sets):
     for change in (hard_shadows, low_light):
         lines(f"DeepCrack test, {change.__name__}", samples, change=change)
     lines("DeepCrack test, enlarged by 4", samples, zoom=4)
-
-
-def search(sets):
-    """What it costs that large photos are looked at in full size only where a coarse view hints at a crack."""
-    for title, limit in (("everywhere", np.inf), ("searched", 0)):
-        with mock.patch.object(tiled, "SEARCHED_WHOLE", limit):
-            lines(f"structures, {title}", open_dataset(sets / "structures").samples, 12)
-            lines(f"UAV75 hairlines (train), {title}", open_dataset(sets / "uav75").split("train"))
 
 
 def in_floats(sets):
@@ -184,16 +175,4 @@ def turned_copies(sets):
 
 
 if __name__ == "__main__":
-    run_parts(
-        __doc__,
-        ["SETS"],
-        scores,
-        robustness,
-        search,
-        in_floats,
-        sensitivity,
-        ceiling,
-        fine_tuning,
-        leaks,
-        turned_copies,
-    )
+    run_parts(__doc__, ["SETS"], scores, robustness, in_floats, sensitivity, ceiling, fine_tuning, leaks, turned_copies)

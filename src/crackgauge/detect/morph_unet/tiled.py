@@ -1,15 +1,13 @@
 """A segmentation network in ONNX Runtime, run in tiles at the photo's own resolution and at coarser ones."""
 
 from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
 
 from crackgauge.detect.model_file import Model
 from crackgauge.detect.morph_unet.merging import merge_views
-from crackgauge.detect.morph_unet.search import Search
 from crackgauge.detect.verifier import Verifier
 from crackgauge.photo.tiling import Tile, Window, tiles
 
@@ -17,11 +15,6 @@ TILE, MARGIN = 800, 16
 SMALLEST_USUAL_VIEW, NOTHING_FINE = 64, 0.001
 """In a view of fewer pixels a side, a shadow looks like a crack. It is taken only for a close-up: where the finest view
 finds a crack in less than this share of the photo."""
-SEARCHED_WHOLE = 4_000_000
-"""A photo of more pixels is looked at in full size only where the next coarser view hints at a crack."""
-HINT, LEAD, HINTING_SHRINK = 0.015, 0.5, 3
-"""As shares of the threshold: the probability that is a hint, and that which the search follows. A view that is shrunk
-further shows too few hairlines to give hints."""
 
 
 class NetworkDetector:
@@ -31,54 +24,38 @@ class NetworkDetector:
         self.model, self.info, self.metadata = model, model.info, model.metadata
 
     def probability(self, pixels: np.ndarray) -> np.ndarray:
-        return self._merged(pixels, everywhere=True)
+        merged = merge_views(self.views(pixels), int(255 * self.info.threshold))
+        return merged if merged.shape == pixels.shape[:2] else cv2.resize(merged, pixels.shape[1::-1])
 
     def locate(self, pixels: np.ndarray) -> tuple[np.ndarray, list[Window]]:
-        return self._merged(pixels, everywhere=pixels.shape[0] * pixels.shape[1] <= SEARCHED_WHOLE), []
+        return self.probability(pixels), []
 
     def is_cracked(self, pixels: np.ndarray) -> None:
         return None
 
-    def _merged(self, pixels: np.ndarray, everywhere: bool) -> np.ndarray:
-        with ThreadPoolExecutor(self.model.threads) as pool:
-            merged = merge_views(self._views(pool, pixels, everywhere), int(255 * self.info.threshold))
-        return merged if merged.shape == pixels.shape[:2] else cv2.resize(merged, pixels.shape[1::-1])
-
-    def _views(self, pool: Executor, pixels: np.ndarray, everywhere: bool) -> list[np.ndarray]:
+    def views(self, pixels: np.ndarray) -> list[np.ndarray]:
         """The probabilities at each scale, finest first."""
         shortest, shrinks = min(pixels.shape[:2]), sorted(self.metadata.shrinks)
         pictures = list(
             _shrunk(pixels, [shrinks[0], *(s for s in shrinks[1:] if shortest >= self.metadata.smallest_view * s)])
         )
         usual = max(sum(min(picture.shape[:2]) >= SMALLEST_USUAL_VIEW for picture in pictures), 1)
-        if everywhere or usual == 1 or shrinks[1] > HINTING_SHRINK * shrinks[0]:
-            views = self._whole(pool, pictures[:usual])
-        else:
-            views = self._whole(pool, pictures[1:usual])
-            views.insert(0, self._searched(pool, pictures[0], views[0]))
+        views = self._answers(pictures[:usual])
         if pictures[usual:] and np.count_nonzero(views[0] > 255 * self.info.threshold) < NOTHING_FINE * views[0].size:
-            views += self._whole(pool, pictures[usual:])
+            views += self._answers(pictures[usual:])
         return views
 
-    def _whole(self, pool: Executor, pictures: list[np.ndarray]) -> list[np.ndarray]:
+    def _answers(self, pictures: list[np.ndarray]) -> list[np.ndarray]:
         views = [np.empty(picture.shape[:2], np.uint8) for picture in pictures]
-        jobs = [
-            pool.submit(self._fill, view, picture, tile)
-            for view, picture in zip(views, pictures, strict=True)
-            for tile in tiles(picture.shape, TILE, MARGIN, self.metadata.stride)
-        ]
+        with ThreadPoolExecutor(self.model.threads) as pool:
+            jobs = [
+                pool.submit(self._fill, view, picture, tile)
+                for view, picture in zip(views, pictures, strict=True)
+                for tile in tiles(picture.shape, TILE, MARGIN, self.metadata.stride)
+            ]
         for job in jobs:
             job.result()
         return views
-
-    def _searched(self, pool: Executor, picture: np.ndarray, coarser: np.ndarray) -> np.ndarray:
-        """Zero where the search does not lead."""
-        view, level = np.zeros(picture.shape[:2], np.uint8), 255 * self.info.threshold
-        search = Search(picture.shape, coarser > int(HINT * level), MARGIN, TILE)
-        while batch := search.next_tiles():
-            for tile, _ in zip(batch, pool.map(partial(self._fill, view, picture), batch), strict=True):
-                search.found(tile.core, view[tile.core][::2, ::2] > int(LEAD * level))
-        return view
 
     def _fill(self, probability: np.ndarray, pixels: np.ndarray, tile: Tile) -> None:
         window = pixels[tile.window]
