@@ -21,6 +21,7 @@ from timing import command, fresh_inspect, megapixels, pictures, repeated
 
 import crackgauge
 from crackgauge.photo.read import read_photo
+from crackgauge.render.overlay import PREVIEW_SIDE
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from browser import chromium
@@ -113,7 +114,7 @@ def rescaling(photos, small, work):
 
 
 def exports(photos, small, work):
-    inspection, formats = _survey_of_500(photos, work), ["pdf", "xlsx", "dxf", "geojson", "coco", "labelme"]
+    inspection, formats = _survey_of_500(photos, work), ["pdf", "xlsx", "dxf", "coco", "labelme"]
     print(f"500 photos, {megapixels(work / '500'):.0f} MP: inspected in {inspection:.0f} s")
     os.sync()  # or the disk would still be writing the inspection
     together = command("export", work / "survey-500", "--to", ",".join(formats)).seconds
@@ -122,6 +123,20 @@ def exports(photos, small, work):
         page = browser.new_page()
         address = (work / "survey-500/report.html").absolute().as_uri()
         print(f"report.html opens in {seconds(lambda: page.goto(address)):.2f} s")
+
+
+def long_report(photos, small, work):
+    """The photos are only as large as the pictures from which a report is made."""
+    folder, survey = repeated(photos, 1000, work / "1000-previews", PREVIEW_SIDE), work / "survey-1000"
+    fresh_inspect(folder, survey, "--mm-per-px", 0.3, "--standard", "aashto-reinforced", "--no-join")
+    cost = command("export", survey, "--to", "pdf", memory=True)
+    page, pdf = ((survey / name).stat().st_size / 1e6 for name in ("report.html", "report.pdf"))
+    print(
+        f"1,000 photos: PDF of {pdf:.0f} MB in {cost.seconds:.0f} s and {cost.gigabytes:.2f} GB; page of {page:.0f} MB"
+    )
+    with chromium() as browser:
+        tab = browser.new_page()
+        print(f"The page opens in {seconds(lambda: tab.goto((survey / 'report.html').absolute().as_uri())):.2f} s")
 
 
 def commands(photos, small, work):
@@ -134,7 +149,7 @@ def commands(photos, small, work):
     calls = {
         "demo": ["demo", "-o", work / "demo"],
         "target": ["target", "-o", work / "target.pdf"],
-        "export, one photo": ["export", work / "one", "--to", "pdf,xlsx,dxf,geojson,coco,labelme"],
+        "export, one photo": ["export", work / "one", "--to", "pdf,xlsx,dxf,coco,labelme"],
         "evaluate, 8 pictures": ["evaluate", "--data", few],
         "evaluate, the whole set": ["evaluate", "--data", small],
         "features, a small photo": ["features", one, "-o", work / "features.png"],
@@ -150,5 +165,5 @@ def commands(photos, small, work):
 
 
 if __name__ == "__main__":
-    parts = start_up, small_photos, many_photos, gigapixel, cluster, rescaling, exports, commands
+    parts = start_up, small_photos, many_photos, gigapixel, cluster, rescaling, exports, long_report, commands
     run_parts(__doc__, ["PHOTOS", "SET", "WORK"], *parts)

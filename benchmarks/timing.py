@@ -7,11 +7,13 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
+import cv2
 import psutil
 from PIL import Image
 
 from crackgauge.photo.read import is_picture, read_photo
 from crackgauge.render.overlay import encode_jpeg
+from crackgauge.storage.files import write_file
 
 
 @dataclass
@@ -51,13 +53,17 @@ def megapixels(folder):
     return sum(map(pixels, pictures(folder))) / 1e6
 
 
-def repeated(folder, count, into):
-    """So many different photos: those of `folder`, each time less another row, since a copy would count once."""
+def repeated(folder, count, into, longest_side=None):
+    """So many photos: those of `folder`, each time less another row, since a copy would count once.
+
+    Each round is an element of its own, or all would be joined.
+    """
     if not into.exists():
-        into.mkdir(parents=True)
         paths = pictures(folder)[:count]
         for first, path in enumerate(paths):
             pixels = read_photo(path).pixels
+            if longest_side:
+                pixels = cv2.resize(pixels, None, None, *[longest_side / max(pixels.shape)] * 2, cv2.INTER_AREA)
             for rows, number in enumerate(range(first, count, len(paths))):
-                (into / f"{number:04}.jpg").write_bytes(encode_jpeg(pixels[rows:], quality=90))
+                write_file(into / f"round {rows}/{number:04}.jpg", encode_jpeg(pixels[rows:], quality=90))
     return into

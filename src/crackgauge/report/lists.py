@@ -10,7 +10,6 @@ from crackgauge.summary.entries import Contents, Entry, Presentation, inspected,
 from crackgauge.summary.joining import measured_in
 from crackgauge.summary.wording import ORIGINS, REVIEW_STATES, element_name, sentence, unfit_text
 
-_SHORT_ELEMENT = 12  # letters; a longer name would squeeze those of the photos, so it is wrapped
 THIN_MARK = "\N{DAGGER}"
 FoundCrack = tuple[int, Entry, Inspection, Crack]
 
@@ -49,19 +48,19 @@ def photo_list(contents: Contents, pictured: set[int]) -> Table:
         entry.surface: Cell(entry.title(number), link=place_of(number) * (number in pictured))
         for number, entry, _ in contents.maps()
     }
+    heads = "Photo", "Cracks", "Widest", "Worst grade", "Review", "Joined on"
     named = any(entry.element for entry in contents.entries)
     for number, entry in sorted(enumerate(contents.entries, 1), key=lambda each: natural_order(each[1].element)):
-        element, last = Cell(element_name(entry.element) * (named and entry.element != last), bold=True), entry.element
-        row = [element, Cell(f"{number}. {entry.name}", remarks(entry), link=place_of(number) * (number in pictured))]
+        if named and entry.element != last:
+            rows.append([Cell(element_name(last := entry.element), bold=True), *[Cell()] * (len(heads) - 1)])
+        row = [Cell(f"{number}. {entry.name}", remarks(entry), link=place_of(number) * (number in pictured))]
         if result := entry.result:
             widest = Display.of(result.unit, shown.units).width(result.totals.max_width) * bool(result.cracks)
             count = str(len(result.cracks)) if result.cracks or not result.photo.quality else "unknown"
             row += [Cell(count), Cell(widest), grade_cell(result.worst_grade(), shown)]
             row.append(Cell(REVIEW_STATES[result.review.reviewed], "corrected" * bool(result.review.corrections())))
-        rows.append([*row, *[Cell()] * (6 - len(row)), maps.get(entry.surface, Cell())])
-    heads = "Element", "Photo", "Cracks", "Widest", "Worst grade", "Review", "Joined on"
-    long_elements = any(len(entry.element) > _SHORT_ELEMENT for entry in contents.entries)
-    return Table(list(map(Cell, heads)), "wwnnttt" if long_elements else "twnnttt", rows).without_empty_columns()
+        rows.append([*row, *[Cell()] * (len(heads) - 1 - len(row)), maps.get(entry.surface, Cell())])
+    return Table(list(map(Cell, heads)), "wnnttt", rows).without_empty_columns()
 
 
 def note_list(contents: Contents, pictured: set[int]) -> Table:
