@@ -4,6 +4,7 @@ Run it in the development environment, which makes the test files.
 """
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -40,8 +41,10 @@ def serves_its_page(command):
         try:
             home, token = app.stdout.readline().split()[1].split("?token=")
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            for path in (f"?token={token}", f"{token}/static/app.js", f"{token}/static/leaflet/leaflet.js"):
-                direct.open(home + path).close()
+            page = direct.open(f"{home}?token={token}").read().decode()
+            leaflet, own = re.findall(r'<script[^>]* src="([^"]+)"', page)
+            for script in (leaflet, own, own.replace("app.js", "preact/standalone.module.js")):
+                direct.open(f"{home}{token}/{script}").close()
         finally:
             app.kill()
 
