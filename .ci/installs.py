@@ -25,9 +25,7 @@ def environment(name, requirement):
     programs = Path(name, "Scripts" if os.name == "nt" else "bin").absolute()
     install(programs, requirement)
     subprocess.run([programs / "crackgauge", "demo", "-o", f"{name}-demo"], check=True)
-    subprocess.run(
-        [programs / "crackgauge", "export", f"{name}-demo", "--to", "pdf,xlsx,dxf,coco,labelme"], check=True
-    )
+    subprocess.run([programs / "crackgauge", "export", f"{name}-demo", "--to", "pdf,xlsx,dxf,coco,labelme"], check=True)
     subprocess.run([programs / "crackgauge", "target", "-o", "target.pdf"], check=True)
     return programs
 
