@@ -35,6 +35,13 @@ from crackgauge.survey.workers import Local, Workers
 _Path = str | os.PathLike[str]
 
 
+def require_masks_or_detector(
+    masks: _Path | None, method: str | None, model: _Path | None, verifier: _Path | None
+) -> None:
+    if masks and (method or model or verifier):
+        raise UsageError("masks take the place of detection; give no method, model or verifier with them")
+
+
 class Survey:
     """A folder of inspected photos with their corrections, tables and reports. It is made at the first change.
 
@@ -90,8 +97,7 @@ class Survey:
         """
         sources = simple_sources(mm_per_px, marker_mm, distance_m, laser_range) + [NoScale()] * no_scale
         sources += [scale] if scale else []
-        if masks and (method or model or verifier):
-            raise UsageError("masks take the place of detection; give no method, model or verifier with them")
+        require_masks_or_detector(masks, method, model, verifier)
         photos = find_photos(list(map(Path, paths)), self.folder.root, Path(masks) if masks else None)
         names = [photo.name for photo in photos]
         table = read_scales(Path(scales), names, scale_uncertainty) if scales else ScalesTable({}, {})
