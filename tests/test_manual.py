@@ -34,7 +34,7 @@ def stand_ins(tmp_path_factory, wall):
     for name in ("pier.jpg", "photos/pier1/a.jpg", "new-photos/b.jpg"):
         save(root / name, pixels)
     geotiff(root / "deck.tif", pixels)
-    write_video(root / "walk.mp4", (wall[0][:300, left : left + 400, 1] for left in range(400, 600, 10)))
+    write_video(root / "road.mp4", (wall[0][:300, left : left + 400, 1] for left in range(400, 600, 10)))
     for step, year in enumerate((2026, 2027, 2028)):
         save(root / f"{year}/a.jpg", photo(crack(opening=step), shot=step))
         save(root / f"beam/{step}.png", speckled(crack(width=0, opening=step), shot=step))
