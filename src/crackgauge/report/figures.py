@@ -1,5 +1,6 @@
 """The report's pictures, made from those in the survey folder and small enough to be mailed."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,7 +66,8 @@ class Figures:
             return None
         try:
             with Image.open(self.folder / "photos" / f"{self.entry.name}{ending}", formats=["JPEG"]) as image:
-                image.thumbnail((side, side), reducing_gap=1)
-                return np.array(image.convert("RGB"))
+                zoom = side / max(image.size)
+                image.draft("RGB", (math.ceil(zoom * image.width), math.ceil(zoom * image.height)))
+                return shrunk(np.array(image.convert("RGB")), side / max(image.size))
         except OSError:
             return None
