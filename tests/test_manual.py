@@ -64,7 +64,7 @@ def test_the_examples_run(page, stand_ins, tmp_path, monkeypatch):
             typer.main.get_command(app).commands[words[0]].make_context(words[0], words[1:])
         elif words[0] == "review":
             with review_app(*words[1:]) as address:
-                assert httpx.get(address, trust_env=False).status_code == 200
+                assert httpx.get(address, trust_env=False, timeout=60).status_code == 200
         else:
             if words[0] in ("train", "features"):
                 pytest.importorskip("torch")

@@ -19,7 +19,7 @@ from pycocotools.coco import COCO
 
 from crackgauge.datasets.layouts import open_dataset
 
-ODD = "Süd & 橋 #1 $x$.jpg" if os.name == "nt" else "<b>Süd & 橋 #1 $x$.jpg"
+ODD = ("(b)" if os.name == "nt" else "<b>") + "Süd & 橋 #1 $x$.jpg"  # the first by name
 TITLE = '=1+1 <b>Süd & 橋 #1 $x$ #panic("x")'
 ALL = "pdf,xlsx,dxf,geojson,coco,labelme"
 NAMES = sorted([ODD, "=1+1.jpg", "bad.jpg", "map.tif", "ring.png", "sound.png", "unscaled.png"], key=str.casefold)
