@@ -13,7 +13,7 @@ from crackgauge.detect.detector import METHODS, load_detector
 from crackgauge.detect.model_file import providers
 from crackgauge.detect.morph_unet import tiled
 from crackgauge.detect.morph_unet.merging import merge_views
-from crackgauge.errors import ModelError
+from crackgauge.errors import ModelError, UsageError
 from crackgauge.evaluation.counts import centre_line_counts, iou, recall
 from crackgauge.photo.tiling import tiles
 from crackgauge.results import ModelInfo
@@ -153,3 +153,9 @@ def test_short_pieces_are_one_crack_if_they_are_in_line(step_aside, kept):
         )
         == kept
     )
+
+
+@pytest.mark.parametrize("option", [{"method": "cin-kmeans"}, {"model": "own.onnx"}, {"verifier": "own.onnx"}])
+def test_a_detector_beside_a_mask_is_refused_rather_than_ignored(option, wall):
+    with pytest.raises(UsageError, match="take the place of detection"):
+        crackgauge.inspect(wall[0], mask=wall[1], **option)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from crackgauge.api.survey import require_masks_or_detector
+from crackgauge.api.photo import require_masks_or_detector
 from crackgauge.api.visits import VisitReader, given_survey, name_of
 from crackgauge.detect.detector import DetectorChoice
 from crackgauge.errors import UsageError
@@ -64,7 +64,7 @@ def compare(
     """
     paths = list(map(Path, visits))
     _check_visits(paths, series, every, masks, dates)
-    require_masks_or_detector(masks, method, model, verifier)
+    require_masks_or_detector(bool(masks), method, model, verifier)
     sources = simple_sources(mm_per_px, marker_mm, distance_m, laser_range) + ([scale] if scale else [])
     if sources and scales:
         raise UsageError("give one source of scale, not several")

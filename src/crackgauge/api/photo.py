@@ -76,6 +76,11 @@ def gauge_named(name: str) -> Gauge:
     return Gauge(name)
 
 
+def require_masks_or_detector(masked: bool, *detector_options: object) -> None:
+    if masked and any(detector_options):
+        raise UsageError("masks take the place of detection; give no method, model or verifier with them")
+
+
 def inspect(
     photo: PhotoSource,
     *,
@@ -107,8 +112,7 @@ def inspect(
         simple_sources(mm_per_px, marker_mm, distance_m) + ([scale] if scale else []), scale_uncertainty
     )
     chosen = gauge_named(gauge)
-    if mask is not None and (method or model):
-        raise UsageError("a mask takes the place of detection; give no method or model with it")
+    require_masks_or_detector(mask is not None, method, model, verifier)
     finder = DetectorChoice.of(method, model, sensitivity, verifier).load() if mask is None else mask
     scheme = read_standard(Path(standard)) if standard else None
     rules = Rules(standard=scheme, **ReportOptions(axis=axis).changes())

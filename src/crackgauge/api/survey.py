@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
-from crackgauge.api.photo import Result, gauge_named
+from crackgauge.api.photo import Result, gauge_named, require_masks_or_detector
 from crackgauge.corrections.edits import Edit
 from crackgauge.detect.detector import DetectorChoice
 from crackgauge.errors import DamagedFileError, StaleError, UsageError
@@ -33,13 +33,6 @@ from crackgauge.survey.update import Inspecting, Outcome, Progress, Update
 from crackgauge.survey.workers import Local, Workers
 
 _Path = str | os.PathLike[str]
-
-
-def require_masks_or_detector(
-    masks: _Path | None, method: str | None, model: _Path | None, verifier: _Path | None
-) -> None:
-    if masks and (method or model or verifier):
-        raise UsageError("masks take the place of detection; give no method, model or verifier with them")
 
 
 class Survey:
@@ -97,7 +90,7 @@ class Survey:
         """
         sources = simple_sources(mm_per_px, marker_mm, distance_m, laser_range) + [NoScale()] * no_scale
         sources += [scale] if scale else []
-        require_masks_or_detector(masks, method, model, verifier)
+        require_masks_or_detector(bool(masks), method, model, verifier)
         photos = find_photos(list(map(Path, paths)), self.folder.root, Path(masks) if masks else None)
         names = [photo.name for photo in photos]
         table = read_scales(Path(scales), names, scale_uncertainty) if scales else ScalesTable({}, {})
