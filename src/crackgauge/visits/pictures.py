@@ -29,7 +29,7 @@ STATUS_COLOURS: dict[Status, Colour] = {
     "unclear": (255, 200, 0),
     "unchanged": (40, 220, 70),
 }
-_RULER, _BEYOND = (255, 255, 255), (235, 235, 235)
+_RULER, _BEYOND = (0, 255, 255), (235, 235, 235)
 
 
 def before_and_after(earlier: Photo, later: Photo, crack: Sized, reading: Reading, show: Display) -> list[Figure]:
@@ -56,12 +56,13 @@ def overview(photo: Photo, cracks: Sequence[Sized], ruler: np.ndarray | None) ->
     picture = shrunk(photo.overview, OVERVIEW_SIDE / max(photo.overview.shape)).copy()
     to_picture, height = resizing(photo.shape, picture.shape[:2]), 1.3 * text_height(picture.shape)
 
-    def draw(line: np.ndarray, colour: Colour) -> None:
+    def draw(line: np.ndarray, colour: Colour, thickness: int = 2) -> None:
         points = np.rint(8 * to_surface(to_picture, line)).astype(np.int32)
-        cv2.polylines(picture, [points], False, colour, 2, cv2.LINE_AA, shift=3)
+        cv2.polylines(picture, [points], False, colour, thickness, cv2.LINE_AA, shift=3)
 
     shown = set[Status]()
     if ruler is not None:
+        draw(ruler, DARK, 6)  # or it would be lost in speckles
         draw(ruler, _RULER)
     for crack in reversed(cracks):
         for line, status in _coloured(crack):

@@ -22,13 +22,13 @@ from crackgauge.visits.wording import amount, day_of, findings_text, grade_text,
 MOST_DETAILS, FEWEST_DETAILS, MOST_PLACES, MOST_ROWS, FIRST_PAGE_ROWS = 24, 2, 24, 2000, 10
 """Cracks with pictures, places with pictures, and rows of a table. The CSV tables hold everything."""
 _COLOURS = {"grown": "#c4162a", "new": "#a3128f", "closed": "#0b5cad", "unclear": "#a36a00", "unchanged": "#2e7d32"}
+_SEASONS = "Cracks open and close with the temperature, so compare the same season before taking a change for a trend."
 _CAUTIONS = (
     "Opening and sliding are how far the two sides of a crack moved against each other since the first visit,"
     " measured from the surface's texture. The brackets hold the true value nine times in ten.",
     "A crack is called grown or closed only if its opening exceeds the least change shown for it, or if it has become"
     " longer. Unchanged means that it opened by less than that. New means that the earlier photo shows the place well,"
     " and without it.",
-    "Cracks open and close with the temperature, so compare the same season before taking a change for a trend.",
     "Movement towards or away from the camera is not measured. Seen from another angle, it can look like opening.",
     "Software can miss cracks, or take other lines for cracks. Check the pictures before relying on the numbers.",
 )
@@ -78,7 +78,7 @@ def report(comparison: Comparison) -> dict[str, object]:
             "ww",
             [[Cell(name), Cell(sentence(why))] for name, why in comparison.failed.items()],
         ),
-        "cautions": [*_CAUTIONS, *[GRADE_CAUTION] * bool(shown.standard)],
+        "cautions": [*_CAUTIONS, *[_SEASONS] * (not comparison.is_series), *[GRADE_CAUTION] * bool(shown.standard)],
         "software": f"crackgauge {__version__}",
     }
 
@@ -106,6 +106,11 @@ def _show(comparison: Comparison, change: Change) -> Display:
     return Display.of(change.unit, comparison.presentation.units)
 
 
+def _colour(change: Change) -> str:
+    """As on the map, where a crack that is new since the first visit stays so."""
+    return _COLOURS["new" if change.kind.startswith("new") else change.status]
+
+
 def _opening(change: Change, show: Display) -> Cell:
     interval = interval_text(change.opening_low, change.opening_high, show)
     return Cell(amount(change.opening, show, "+"), interval and f"({interval})", order=change.opening)
@@ -124,7 +129,7 @@ def _crack_table(comparison: Comparison, cracks: Sequence[Sized], detailed: Sequ
         rows.append(
             [
                 Cell(str(change.crack), link=f"crack-{change.crack}" * (crack in detailed), order=change.crack),
-                Cell(change.kind, colour=_COLOURS[change.status]),
+                Cell(change.kind, colour=_colour(change)),
                 _opening(change, show),
                 Cell(amount(fourth, show, "+" * brief), order=fourth),
                 Cell(said) if comparison.is_series else Cell(change.first_photo, said),
@@ -168,7 +173,7 @@ def _detail(comparison: Comparison, crack: Sized, pictures: list[Figure]) -> Det
     return Detail(
         place=f"crack-{change.crack}",
         title=f"Crack {change.crack}",
-        status=Cell(change.kind, sentence(change.reason), _COLOURS[change.status]),
+        status=Cell(change.kind, sentence(change.reason), _colour(change)),
         facts=[(label, text) for label, text in facts.items() if text and change.opening is not None],
         pictures=pictures,
         captions=[
