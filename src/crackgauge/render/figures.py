@@ -53,7 +53,8 @@ def _draw_chart(draw: ImageDraw.ImageDraw, chart: Chart, left: int) -> None:
     _write(draw, (left + _PLOT / 2, bottom + 60), chart.across, "ma")
     for row, ((name, points), colour) in enumerate(zip(lines.items(), cycle(_LINE_COLOURS))):
         places, legend = [place(x, y) for x, y in points], bottom + _MARGIN + 1.5 * _TEXT * row
-        draw.line(places, colour, 3)
+        if places:
+            draw.line(places, colour, 3)
         for point in places:
             draw.circle(point, 4, colour)
         draw.line([(left, legend), (left + 40, legend)], colour, 6)
