@@ -7,7 +7,7 @@ PACKAGE = Path(crackgauge.__file__).parent
 LAYERS = [
     *["__main__", "cli", "__init__", "review", "api", "training", "evaluation", "datasets", "visits"],
     *["survey", "report", "export", "summary", "render", "surfaces", "corrections", "pipeline", "sizes", "scale"],
-    *["gauge", "trace", "detect", "photo", "storage", "results", "errors", "cores", "version"],
+    *["gauge", "trace", "detect", "photo", "storage", "results", "errors", "cores", "garbage", "version"],
 ]
 
 

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from crackgauge.cli import compare, demo, evaluate, export, features, inspect, remove, review, target, train
+from crackgauge.garbage import collect_garbage_seldom
 from crackgauge.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -41,6 +42,7 @@ def expanded(arguments: Iterable[str]) -> list[str]:
 
 
 def main() -> None:
+    collect_garbage_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a redirected output may not know a file name's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments = expanded(sys.argv[1:]) if os.name == "nt" else None

@@ -95,5 +95,8 @@ def _blur_by_direction(patch: np.ndarray) -> np.ndarray:
 def _curvature_energy(levels: np.ndarray, sigma: float) -> np.ndarray:
     """The mean square of the second derivative in each direction."""
     smooth = cv2.GaussianBlur(levels, (0, 0), sigma)
-    bends = [cv2.Sobel(smooth, -1, x, 2 - x, ksize=3, scale=0.25)[8:-8, 8:-8].ravel() for x in (2, 1, 0)]
-    return np.einsum("di,ij,dj->d", _DIRECTIONS, np.cov(bends), _DIRECTIONS)
+    bends = np.array([cv2.Sobel(smooth, -1, x, 2 - x, ksize=3, scale=0.25)[8:-8, 8:-8] for x in (2, 1, 0)]).reshape(
+        3, -1
+    )
+    bends -= bends.mean(axis=1, keepdims=True)
+    return (_DIRECTIONS @ (bends @ bends.T) * _DIRECTIONS).sum(axis=1) / (bends.shape[1] - 1)

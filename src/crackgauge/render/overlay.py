@@ -57,7 +57,8 @@ def _draw_banks(
     picture: np.ndarray, sides: tuple[np.ndarray, ...], classes: np.ndarray, colours: WidthColours, thickness: int
 ) -> None:
     for start, stop in pairwise([0, *np.flatnonzero(np.diff(classes)) + 1, len(classes)]):
-        runs = [fixed_point(side[start : stop + 1]) for side in sides]
+        # Points that are nearer than the line is thick add only time.
+        runs = [fixed_point(side[start : stop + 1][np.r_[: stop - start : thickness, -1]]) for side in sides]
         cv2.polylines(picture, runs, False, colours.colours[classes[start]], thickness, cv2.LINE_AA, SHIFT)
 
 
@@ -68,10 +69,13 @@ def _scale_bar(result: Inspection, show: Display, zoom: float, height: float) ->
 
 
 def preview_of(overlay: np.ndarray) -> np.ndarray:
-    """Shrunk by a whole factor, which takes OpenCV's fast path."""
+    """Shrunk by a whole factor. Halving is OpenCV's quickest step, and what is left of the factor needs no average."""
     factor = math.ceil(max(overlay.shape[:2]) / PREVIEW_SIDE)
     rows, columns = (max(side // factor, 1) for side in overlay.shape[:2])
-    return cv2.resize(overlay[: rows * factor, : columns * factor], (columns, rows), interpolation=cv2.INTER_AREA)
+    preview = overlay[: rows * factor, : columns * factor]
+    while preview.shape[0] > 2 * rows and preview.shape[1] > 2 * columns:
+        preview = cv2.resize(preview, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return cv2.resize(preview, (columns, rows))
 
 
 def encode_jpeg(picture: np.ndarray, quality: int = 85) -> bytes:

@@ -10,6 +10,8 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from multiprocessing.connection import Connection, Pipe
 
+from crackgauge.garbage import collect_garbage_seldom
+
 _MOST_ON_WINDOWS = 60  # it waits on 63 things at most, and a pool has three of its own
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}  # for NumPy; the second is for macOS
 # glibc would hand each photo's arrays back to the system; fetching them again takes a tenth of a worker's time.
@@ -46,5 +48,6 @@ def _start_worker(parent: Connection) -> None:
         finally:
             os._exit(1)
 
+    collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
     threading.Thread(target=end_with_parent, daemon=True).start()
