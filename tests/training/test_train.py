@@ -177,6 +177,15 @@ def test_a_verifier_is_trained_by_a_recipe_and_inspect_takes_it(folder, wall):
         crackgauge.inspect(pixels, model=model)
 
 
+def test_a_scout_is_trained_by_a_recipe_and_is_no_detector(folder):
+    recipe = 'method = "scout"\nsteps = 80\nminutes = 5\ncrop = 128\nbatch = 8\nvalidations = 1\neight_bit = true\n'
+    (folder / "quick.toml").write_text(recipe)
+    assert train(folder).exit_code == 0
+    assert float(table(folder / "run/curves.csv")[-1]["recall"]) > 0.5  # chance gives 0.1
+    with pytest.raises(UsageError, match="one for scouting"):
+        load_detector(model=folder / "run/model.onnx")
+
+
 def test_validation_on_a_gpu_sees_what_the_exported_model_sees(wall):
     shipped, pixels = load_detector(), wall[0][:300, 500:900]
     live = detector_for(LiveModel(load_weights("morph-unet"), shipped.metadata))

@@ -20,7 +20,8 @@ DEFAULT_METHOD = "morph-unet"
 SENSITIVITY_RANGE = 8  # the factor on the threshold's odds at either end
 WEIGHTS = Path(__file__).parent / "weights"
 METHODS = {name: WEIGHTS / f"{name}.onnx" for name in (DEFAULT_METHOD, "cin-kmeans")}
-VERIFIER = WEIGHTS / "verifier.onnx"
+VERIFIER, SCOUT = WEIGHTS / "verifier.onnx", WEIGHTS / "scout.onnx"
+_USES = {"verifier": "--verifier", "scout": "scouting, and finds no cracks by itself"}
 _File = str | os.PathLike[str]
 
 
@@ -46,18 +47,18 @@ def load_detector(
 
     A `sensitivity` of 0.5 keeps the model's own threshold; towards 1 it misses less and gives more false alarms.
     The `verifier` is "shipped", "none" or a file. By default only the shipped morph-unet has one, since it might
-    reject the very cracks for which someone trained a model.
+    reject the very cracks for which someone trained a model. The same goes for the scout, which is also left out
+    at a higher sensitivity: it knows only what the detector finds at the usual one.
     """
-    if not 0 <= sensitivity <= 1:
-        raise UsageError(f"the sensitivity must be from 0 to 1, not {sensitivity}")
-    if method is not None and method not in METHODS:
-        raise UsageError(f"there is no method {method!r}; choose from: {', '.join(METHODS)}")
+    _check(method, sensitivity)
     path = Path(model or METHODS[method or DEFAULT_METHOD])
     detector = detector_for(_model_file(path, [method] if method else list(METHODS)))
     if sensitivity != 0.5:
         odds = detector.info.threshold / (1 - detector.info.threshold) * SENSITIVITY_RANGE ** (1 - 2 * sensitivity)
         changed = {"threshold": round(odds / (1 + odds), 3), "sensitivity": sensitivity}
         detector.info = detector.info.model_copy(update=changed)
+    if isinstance(detector, NetworkDetector) and path == METHODS[DEFAULT_METHOD] and sensitivity <= 0.5:
+        detector.scout = _model_file(SCOUT, ["scout"])
     verifier = verifier or ("shipped" if path == METHODS[DEFAULT_METHOD] else "none")
     if verifier != "none":
         judge = _model_file(VERIFIER if verifier == "shipped" else Path(verifier), ["verifier"])
@@ -66,14 +67,19 @@ def load_detector(
     return detector
 
 
+def _check(method: str | None, sensitivity: float) -> None:
+    if not 0 <= sensitivity <= 1:
+        raise UsageError(f"the sensitivity must be from 0 to 1, not {sensitivity}")
+    if method is not None and method not in METHODS:
+        raise UsageError(f"there is no method {method!r}; choose from: {', '.join(METHODS)}")
+
+
 def _model_file(path: Path, methods: list[str]) -> ModelFile:
     if not path.is_file():
         raise ModelError(f"the model {path} is not a file")
     file = _load(path.absolute(), path.stat().st_mtime_ns)
     if (method := file.metadata.method) not in methods:
-        raise ModelError(
-            f"the model {path} is one for {'--verifier' if method == 'verifier' else f'--method {method}'}"
-        )
+        raise ModelError(f"the model {path} is one for {_USES.get(method, f'--method {method}')}")
     return file
 
 
@@ -91,6 +97,12 @@ class DetectorChoice(BaseModel):
         judge = verifier if verifier in (None, "shipped", "none") else Path(verifier or "").absolute()
         file = Path(model).absolute() if model else None
         return cls(method=method, model=file, sensitivity=sensitivity, verifier=judge and str(judge))
+
+    def check(self) -> None:
+        """Raises what loading would. Only the user's own files need to be opened for that."""
+        _check(self.method, self.sensitivity)
+        if self.model or self.verifier not in (None, "shipped", "none"):
+            self.load()
 
     def load(self) -> Detector:
         return load_detector(self.method, self.model, self.sensitivity, self.verifier)

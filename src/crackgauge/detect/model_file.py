@@ -12,7 +12,7 @@ from crackgauge.cores import share_of_cores
 from crackgauge.errors import ModelError
 from crackgauge.results import ModelInfo
 
-Method = Literal["morph-unet", "cin-kmeans", "verifier"]
+Method = Literal["morph-unet", "cin-kmeans", "verifier", "scout"]
 METADATA_KEY = "crackgauge"
 CPU_PROVIDER = "CPUExecutionProvider"
 GPU_PROVIDERS = "CUDAExecutionProvider", "MIGraphXExecutionProvider"
@@ -24,7 +24,7 @@ class ModelMetadata(BaseModel):
     An 8-bit graph takes a fourth channel, which it ignores.
 
     A `morph-unet` gives one picture's probabilities as float32, 1 x 1 x height x width or a whole fraction of that
-    size, and so does a `verifier`. A `cin-kmeans` gives one probability for each tile of 227 px.
+    size, and so do a `verifier` and a `scout`. A `cin-kmeans` gives one probability for each tile of 227 px.
     """
 
     format: Literal[1] = 1

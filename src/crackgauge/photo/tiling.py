@@ -21,6 +21,14 @@ class Tile:
         )
         return rows, columns
 
+    def shrunk(self, factor: int) -> "Tile":
+        """In a picture with one value for so many pixels a side."""
+        window, core = (
+            tuple(slice(side.start // factor, -(-side.stop // factor)) for side in each)
+            for each in (self.window, self.core)
+        )
+        return Tile((window[0], window[1]), (core[0], core[1]))
+
 
 def tiles(shape: tuple[int, ...], size: int, margin: int, align: int) -> list[Tile]:
     """Cores of near-equal sides, about `size` at most. All start at multiples of `align`, on the network's grid."""

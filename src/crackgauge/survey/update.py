@@ -48,7 +48,7 @@ class Inspecting:
 
     def check(self) -> None:
         if isinstance(self.finder, DetectorChoice):
-            self.finder.load()
+            self.finder.check()
         if isinstance(self.scales, PixelSize):
             require_one_camera({photo.name: photo.path for photo in self.photos})
 

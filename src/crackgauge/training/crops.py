@@ -20,7 +20,7 @@ from crackgauge.training.cutting import cut
 from crackgauge.training.recipe import Recipe, Source
 from crackgauge.training.splitting import Split
 from crackgauge.training.targets import CRACK, make_target
-from crackgauge.training.teacher import DOUBTFUL, taught, verifier_target
+from crackgauge.training.teacher import DOUBTFUL, scout_target, taught, verifier_target
 
 ON_A_CRACK = 0.5  # the share of crops that are placed on a crack; in a large photo, few would be by chance
 ANCHORS = 64
@@ -74,6 +74,9 @@ class Crops:
     def crop(self, rng: Random, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """One crop's RGB and target, both uint8. `pixels` is the cache file, mapped."""
         which = self._draw_source(rng)
+        if self.recipe.scouts and self.teacher:
+            picture, target = self._crop_of(rng, which, pixels)
+            return picture, scout_target(target, self.teacher.probability(picture))
         if not (self.recipe.verifies and self.teacher):
             return self._crop_of(rng, which, pixels)
         # A verifier is asked only about what the detector proposes, so a crop without a proposal teaches it little.

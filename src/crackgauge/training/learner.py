@@ -18,19 +18,21 @@ from torch import Tensor
 
 from crackgauge.detect.detector import detector_for
 from crackgauge.detect.model_file import Model, ModelFile, ModelMetadata
+from crackgauge.training.cin import Cin
 from crackgauge.training.crops import Batches, Crops
 from crackgauge.training.curves import Validation, write_curves
-from crackgauge.training.losses import multiple_loss, tile_loss, verifier_loss
+from crackgauge.training.losses import multiple_loss, scout_loss, tile_loss, verifier_loss
 from crackgauge.training.model_files import LiveModel, TrainableNetwork, export, save_onnx, save_weights
-from crackgauge.training.network import MorphUNet
 from crackgauge.training.quantising import quantised, with_quantised_products
 from crackgauge.training.recipe import ZOOM_STEPS
 from crackgauge.training.splitting import Split
-from crackgauge.training.validation import validate, validate_verifier
+from crackgauge.training.validation import validate, validate_scout, validate_verifier
 
 WARM_UP = 0.03
 CALIBRATION_CROPS = 96
-VALIDATION_CROPS = 2  # of each picture, for a verifier
+VALIDATION_CROPS = 2  # of each picture, for a verifier or a scout
+_LOSSES = {"cin-kmeans": tile_loss, "verifier": verifier_loss, "scout": scout_loss}
+_VALIDATIONS_ON_CROPS = {"verifier": validate_verifier, "scout": validate_scout}
 
 
 class Learner(lightning.LightningModule):
@@ -94,8 +96,8 @@ class Learner(lightning.LightningModule):
             group["lr"] = self.recipe.learning_rate * group["rate"] * rate
         pictures, targets = batch
         logits, recipe = self.network(pictures.permute(0, 3, 1, 2).float()), self.recipe
-        if recipe.classifies or recipe.verifies:
-            loss = (tile_loss if recipe.classifies else verifier_loss)(logits, targets)
+        if recipe.method in _LOSSES:
+            loss = _LOSSES[recipe.method](logits, targets)
         else:
             loss = multiple_loss(logits, targets, recipe.cross_entropy, recipe.squared_dice)
         self._losses.append(loss.detach())
@@ -138,11 +140,7 @@ class Learner(lightning.LightningModule):
 
     def _validate(self, progress: float) -> None:
         recipe, network = self.recipe, copy.deepcopy(self.average)
-        stride = (
-            network.config.stride * (ZOOM_STEPS if recipe.averaged_zooms else 1)
-            if isinstance(network, MorphUNet)
-            else 1
-        )
+        stride = 1 if isinstance(network, Cin) else network.config.stride * (ZOOM_STEPS if recipe.averaged_zooms else 1)
         metadata = ModelMetadata(
             **recipe.model_dump(include={"method", "name", "shrinks", "smallest_view"}), threshold=0.5, stride=stride
         )
@@ -151,8 +149,8 @@ class Learner(lightning.LightningModule):
         if self.device.type == "cpu":  # here the file that users will run is also the quicker
             save_onnx(exported(), metadata, candidate := self.crops.cache.with_name("candidate.onnx"))
             model = ModelFile(candidate, torch.get_num_threads())
-        if recipe.verifies:
-            score, threshold, sources = validate_verifier(model, self._validation_crops), 0.5, dict[str, float]()
+        if on_crops := _VALIDATIONS_ON_CROPS.get(recipe.method):
+            score, threshold, sources = on_crops(model, self._validation_crops), 0.5, dict[str, float]()
         else:
             score, threshold, sources = validate(detector_for(model), self.splits, recipe.metric)
         threshold = recipe.threshold or threshold

@@ -1,4 +1,4 @@
-"""The morphological U-Net's multiple loss (equations 9 to 11), and those of the verifier and the classifier."""
+"""The morphological U-Net's multiple loss (equations 9 to 11), and those of the other networks."""
 
 from torch import Tensor
 from torch.nn import functional
@@ -41,6 +41,12 @@ def verifier_loss(logits: Tensor, target: Tensor) -> Tensor:
     for share, error in ((crack, missed), (look_alike, false)):
         loss = loss + (share * error).mean(pixels) / share.mean(pixels).clamp(min=FULL_WEIGHT_SHARE)
     return loss.mean()
+
+
+def scout_loss(logits: Tensor, target: Tensor) -> Tensor:
+    """Cross-entropy of the cells with some crack against plain ones."""
+    crack, plain = _shares(logits, target == CRACK, target == BACKGROUND)
+    return -((crack > 0) * functional.logsigmoid(logits) + (plain == 1) * functional.logsigmoid(-logits)).mean()
 
 
 def _shares(logits: Tensor, *masks: Tensor) -> list[Tensor]:

@@ -21,8 +21,9 @@ from crackgauge.results import ModelInfo
 from crackgauge.storage.files import write_file
 from crackgauge.training.cin import Cin, CinConfig
 from crackgauge.training.network import MorphUNet, NetworkConfig
+from crackgauge.training.scout import Scout
 
-TrainableNetwork = MorphUNet | Cin
+TrainableNetwork = MorphUNet | Cin | Scout
 
 
 class _Deployed(nn.Module):

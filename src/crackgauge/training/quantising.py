@@ -1,6 +1,7 @@
-"""An exported network with its U-Net in 8-bit integers, which about doubles its speed on a CPU."""
+"""An exported network with its convolutions in 8-bit integers, which about doubles its speed on a CPU."""
 
 import logging
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ import onnx
 from onnx import numpy_helper
 from onnxruntime import quantization
 
+_IN_INTEGERS = re.compile("/(unet|stem|context)/")
 GREY = 114
 """The level that stands for zero at the input, and so pads it: near ImageNet's mean, as in training."""
 
@@ -34,7 +36,7 @@ def quantised(model: onnx.ModelProto, pictures: Iterable[np.ndarray]) -> onnx.Mo
             source,
             path,
             _Pictures(pictures),
-            nodes_to_quantize=[node.name for node in model.graph.node if "/unet/" in node.name],
+            nodes_to_quantize=[node.name for node in model.graph.node if _IN_INTEGERS.search(node.name)],
             op_types_to_quantize=["Conv", "Relu", "Add", "Resize"],
             activation_type=quantization.QuantType.QUInt8,
             per_channel=True,

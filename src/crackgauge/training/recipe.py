@@ -86,7 +86,8 @@ class Augmentation(_Strict):
 class Recipe(_Strict):
     name: str
     method: Method = "morph-unet"
-    """A "verifier" learns to tell the hits of the detector in `proposer` from its false alarms."""
+    """A "verifier" learns to tell the hits of the detector in `proposer` from its false alarms. A "scout"
+    learns where that detector need not look."""
     proposer: str = "morph-unet"
     """A shipped method, or the `model.onnx` of a run."""
     start_from: str = "imagenet"
@@ -152,7 +153,13 @@ class Recipe(_Strict):
         return self.method == "verifier"
 
     @property
+    def scouts(self) -> bool:
+        return self.method == "scout"
+
+    @property
     def metric(self) -> str:
+        if self.scouts:
+            return "recall"
         return "balanced accuracy" if self.classifies or self.verifies else self.select_by
 
 

@@ -26,6 +26,7 @@ from crackgauge.training.learner import Learner
 from crackgauge.training.model_files import TrainableNetwork, load_weights
 from crackgauge.training.network import MorphUNet, NetworkConfig
 from crackgauge.training.recipe import Recipe
+from crackgauge.training.scout import Scout, ScoutConfig
 from crackgauge.training.splitting import Split, split_sources
 
 CHECKPOINT_EVERY = timedelta(seconds=30)
@@ -58,8 +59,10 @@ def train(
     if recipe.folds:
         scores = [float((folder / "finished").read_text()) for folder in runs]
         say(f"Mean {recipe.metric} of {len(runs)} folds: {fmean(scores):.4f} ({min(scores):.4f} to {max(scores):.4f})")
-    say(f"The curves are in {runs[0] / 'curves.png'}. Use the model with: inspect --model {runs[0] / 'model.onnx'}")
-    return runs[0] / "model.onnx"
+    model, option = runs[0] / "model.onnx", "--verifier" if recipe.verifies else "--model"
+    use = f"The scout is {model}." if recipe.scouts else f"Use the model with: inspect {option} {model}"
+    say(f"The curves are in {runs[0] / 'curves.png'}. {use}")
+    return model
 
 
 def _fit(
@@ -110,6 +113,8 @@ def _precision() -> Literal["bf16-mixed", "32-true"]:
 
 
 def _starting_network(recipe: Recipe) -> TrainableNetwork:
+    if recipe.start_from in _FROM_NOTHING and recipe.scouts:
+        return Scout(ScoutConfig())
     if recipe.start_from in _FROM_NOTHING and recipe.classifies:
         return Cin(recipe.classifier or CinConfig())
     if recipe.start_from in _FROM_NOTHING:
@@ -123,7 +128,7 @@ def _starting_network(recipe: Recipe) -> TrainableNetwork:
 
 
 def _teacher(recipe: Recipe) -> Detector | None:
-    if recipe.verifies:
+    if recipe.verifies or recipe.scouts:
         return load_detector(model=METHODS.get(recipe.proposer, Path(recipe.proposer)), verifier="none")
     if not any(source.needs_teacher for source in recipe.sources):
         return None

@@ -7,7 +7,7 @@ from crackgauge.detect.detector import Detector
 from crackgauge.training.recipe import Source
 from crackgauge.training.targets import BACKGROUND, CRACK, IGNORED, LOOK_ALIKE, banded, make_target
 
-CONFIDENT, DOUBTFUL = 230, 60  # of 255
+CONFIDENT, LIKELY, DOUBTFUL = 230, 140, 60  # of 255
 DARK_LINE = 12  # grey levels below its surroundings
 
 
@@ -34,4 +34,13 @@ def verifier_target(source: Source, picture: np.ndarray, target: np.ndarray, pro
         [(target == CRACK) & ~proposed, (target == BACKGROUND) & proposed, (target == LOOK_ALIKE) & ~dark & ~proposed],
         [IGNORED, np.where(unsure, IGNORED, LOOK_ALIKE), BACKGROUND],
         target,
+    ).astype(np.uint8)
+
+
+def scout_target(target: np.ndarray, answer: np.ndarray) -> np.ndarray:
+    """It need find only the cracks that the detector finds, and pass over only what the detector passes over."""
+    return np.select(
+        [(answer > LIKELY) & (target >= IGNORED), (answer > DOUBTFUL) | (target >= IGNORED)],
+        [CRACK, IGNORED],
+        BACKGROUND,
     ).astype(np.uint8)

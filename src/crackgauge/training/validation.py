@@ -7,13 +7,15 @@ import numpy as np
 
 from crackgauge.detect.detector import Detector
 from crackgauge.detect.model_file import Model
+from crackgauge.detect.morph_unet.tiled import NetworkDetector
 from crackgauge.evaluation.counts import above, centre_line_counts, f_score, iou, overlap_counts
 from crackgauge.evaluation.flags import score_flags
 from crackgauge.evaluation.predictors import flags_of
 from crackgauge.training.splitting import Split
-from crackgauge.training.targets import CRACK, LOOK_ALIKE
+from crackgauge.training.targets import BACKGROUND, CRACK, LOOK_ALIKE
 
 THRESHOLDS = np.array([0.3, 0.5, 0.7, 0.9, 0.97])
+PLAIN_SHARE = 0.1
 
 
 def validate(detector: Detector, splits: Sequence[Split], metric: str) -> tuple[float, float, dict[str, float]]:
@@ -41,6 +43,14 @@ def validate_verifier(model: Model, crops: Sequence[tuple[np.ndarray, np.ndarray
             if np.count_nonzero(target == kind) > len(target):
                 verdicts.append((answer[target == kind].mean() > 0.5) == (kind == CRACK))
     return float(np.mean([np.mean(verdicts) for verdicts in right.values() if verdicts]))
+
+
+def validate_scout(model: Model, crops: Sequence[tuple[np.ndarray, np.ndarray]]) -> float:
+    """The share of cracks' pixels that it finds at the threshold that few plain pixels pass."""
+    scout, targets = NetworkDetector(model), np.array([target for _, target in crops])
+    answers = np.array([scout.probability(picture) for picture, _ in crops])
+    level = float(np.quantile(answers[targets == BACKGROUND], 1 - PLAIN_SHARE))
+    return float((answers[targets == CRACK] > level).mean())
 
 
 def _score(detector: Detector, split: Split, metric: str) -> np.ndarray:
