@@ -48,7 +48,7 @@ class Scout(nn.Module):
     def forward(self, image: Tensor) -> Tensor:
         if self.training:
             # A hairline is a few grey levels deep. Filters that also saw the wall's brightness would drown it.
-            filters = self.stem[0][0].weight.data[_COLOUR_FILTERS:]
+            filters = self.stem.get_parameter("0.0.weight").data[_COLOUR_FILTERS:]
             filters -= filters.mean(dim=(2, 3), keepdim=True)
         return self.decide(self.context(self.stem((image - 128) / 64))).float()
 
