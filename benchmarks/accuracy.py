@@ -6,6 +6,7 @@ SETS is the folder that the model's recipe trains on, with deepcrack/, cfd/ and 
 """
 
 import json
+import math
 import subprocess
 import sys
 import tempfile
@@ -25,6 +26,7 @@ from crackgauge.datasets.audit import audit
 from crackgauge.datasets.layouts import open_dataset
 from crackgauge.datasets.samples import Dataset, shuffled
 from crackgauge.detect.detector import METHODS, load_detector
+from crackgauge.detect.morph_unet import tiled
 from crackgauge.evaluation.counts import centre_line_counts, iou, precision, recall
 
 
@@ -67,6 +69,17 @@ def robustness(sets):
     for change in (hard_shadows, low_light):
         lines(f"DeepCrack test, {change.__name__}", samples, change=change)
     lines("DeepCrack test, enlarged by 4", samples, zoom=4)
+
+
+def scouting(sets):
+    """What it costs that the detector looks only where it is led. Here even small pictures are searched."""
+    structures, hairlines = open_dataset(sets / "structures").samples, open_dataset(sets / "uav75").split("test")
+    for how, most_pixels in (("everywhere", math.inf), ("led", 0)):
+        with mock.patch.object(tiled, "SEARCHED_WHOLE", most_pixels):
+            lines(f"{how}: structures", structures, 12)
+            lines(f"{how}: structures, low light", structures, 12, low_light)
+            lines(f"{how}: UAV75 test", hairlines)
+            lines(f"{how}: DeepCrack test", open_dataset(sets / "deepcrack").split("test"))
 
 
 def in_floats(sets):
@@ -175,4 +188,5 @@ def turned_copies(sets):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, ["SETS"], scores, robustness, in_floats, sensitivity, ceiling, fine_tuning, leaks, turned_copies)
+    parts = scores, robustness, scouting, in_floats, sensitivity, ceiling, fine_tuning, leaks, turned_copies
+    run_parts(__doc__, ["SETS"], *parts)
