@@ -137,6 +137,15 @@ def test_growth_at_the_tip_is_measured():
     assert total_length(finding.new_lines) == pytest.approx(total_length([line(rows=(250, 350))]), rel=0.1)
 
 
+@pytest.mark.parametrize(("aside", "status"), [(12, "unchanged"), (45, "grown")])
+def test_a_detour_close_beside_an_old_crack_is_no_growth(aside, status):
+    """As where the later detection follows the pointer of a tell-tale."""
+    detour = line()
+    detour.points[180:300] = line(320 + aside, rows=(180, 300)).points
+    later = shot(photo(crack(), crack(320 + aside, rows=(180, 300)), shot=1), detour)
+    assert [verdict.status for _, verdict in compared(shot(photo(crack()), line()), later, np.eye(3))] == [status]
+
+
 @pytest.mark.parametrize(
     ("before", "width", "poor", "status"),
     [(0, 1.5, {}, "new"), (0.5, 0.5, {}, "unchanged"), (0, 0.4, {"blur": 3, "noise": 6}, "unclear")],

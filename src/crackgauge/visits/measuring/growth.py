@@ -19,6 +19,8 @@ LEAST_GROWTH = 36  # samples; shorter stretches come and go with the light
 _SURE_SHARE = 0.4  # of a new stretch; the rest may be only probably new
 _GAP = 24  # samples of doubt that do not end a new stretch, between longer pieces of it
 _DETOUR = 12  # points; for so short a way, two tracings of one crack may part
+_ALONGSIDE = 20
+"""Pixels. A stretch that never gets further from an old crack is that one, traced otherwise, as under a tell-tale."""
 _TIP = 70  # pixels by which a detection may run on past a crack's tip
 _APART, _OWN_CRACK = 40, 150  # pixels; a new stretch that is so far from the old crack, and so long, is one by itself
 _LEAST_MISSED = 150  # points
@@ -66,11 +68,13 @@ def growth_of(meter: Meter, lines: Sequence[LaterLine], known: Sequence[PixelCra
             [np.full(len(line.points), np.inf), *(each.gaps(line.points, line.widths_px)[0] for each in known)], axis=0
         )
         added = scipy.ndimage.binary_opening(gaps >= BESIDE, np.ones(_DETOUR, bool))
-        doubted = added | (scipy.spatial.KDTree(np.reshape(tips, (-1, 2))).query(line.points)[0] < _TIP)
+        at_tip = scipy.spatial.KDTree(np.reshape(tips, (-1, 2))).query(line.points)[0] < _TIP
         shown, lengths = np.full(len(added), Earlier.TOO_LITTLE), stretches(line.points)
-        for run in runs(scipy.ndimage.binary_dilation(doubted, iterations=_OVERLAP)):
+        for run in runs(scipy.ndimage.binary_dilation(added | at_tip, iterations=_OVERLAP)):
             shown[run] = presence(meter, line.part(run), later.in_later[run])
         is_new = _whole_before(shown, lengths / meter.window.step)
+        for run in runs(is_new):
+            is_new[run] = (at_tip[run] | (gaps[run] > _ALONGSIDE)).any()
         new_lines += _parts(line, is_new, 2)
         other_lines += _parts(line, ~is_new, 2)
         missed_lines += _parts(line, added & ~is_new, _LEAST_MISSED)
